@@ -7,7 +7,6 @@ endfunction()
 
 analysis_library(model PUBLIC blocksched::tracer)
 analysis_library(stats PUBLIC blocksched_model PRIVATE Eigen3::Eigen Boost::headers)
-find_package(Threads REQUIRED)
 analysis_library(estimators PUBLIC blocksched_stats fmt::fmt Threads::Threads)
 analysis_library(compare PUBLIC blocksched_estimators)
 analysis_library(formats PUBLIC blocksched_compare nlohmann_json::nlohmann_json)

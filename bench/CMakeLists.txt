@@ -41,7 +41,30 @@ target_compile_definitions(blocksched_gpu PRIVATE "BLOCKSCHED_ONLY_PTX=${only_pt
 
 file(GLOB experiments CONFIGURE_DEPENDS experiments/*.cpp)
 add_executable(blocksched_bench main.cpp ${experiments})
-target_link_libraries(blocksched_bench PRIVATE blocksched_gpu)
+target_link_libraries(blocksched_bench PRIVATE blocksched_gpu blocksched_counters)
 set_target_properties(blocksched_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(programs blocksched_bench)
 install(TARGETS blocksched_bench DESTINATION bin)
+
+if(NOT TARGET CUDA::cupti)
+  message(STATUS "The toolkit has no CUPTI: not building blocksched_record")
+  return()
+endif()
+
+# It lives in other people's programs, whose libstdc++ may be older, and shows them nothing but its entry points.
+file(GLOB injected CONFIGURE_DEPENDS recorder/injected/*.cpp)
+add_library(blocksched_injected MODULE ${injected})
+target_link_libraries(blocksched_injected PRIVATE blocksched::tracer CUDA::cupti Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(blocksched_injected PRIVATE -static-libstdc++ LINKER:-z,nodelete LINKER:-z,defs
+                    LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/recorder/injected/exports.map)
+set_target_properties(blocksched_injected PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/blocksched
+                                                     INSTALL_RPATH $<TARGET_FILE_DIR:CUDA::cupti>)
+install(TARGETS blocksched_injected DESTINATION lib/blocksched)
+
+file(GLOB recorder CONFIGURE_DEPENDS recorder/*.cpp)
+add_executable(blocksched_record ${recorder})
+target_link_libraries(blocksched_record PRIVATE blocksched_harness blocksched_counters blocksched_probes CLI11::CLI11)
+set_target_properties(blocksched_record PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(blocksched_record blocksched_injected)
+add_dependencies(programs blocksched_record)
+install(TARGETS blocksched_record DESTINATION bin)

@@ -27,6 +27,23 @@ target_link_libraries(blocksched_probes PUBLIC blocksched::tracer CUDA::cudart_s
 add_library(blocksched_cuda STATIC cuda/check.cpp cuda/device.cpp cuda/driver.cpp cuda/green_context.cpp)
 target_link_libraries(blocksched_cuda PUBLIC blocksched_nvml CUDA::cudart_static)
 
+# CUPTI is loaded at run time, from the toolkit's folder unless LD_LIBRARY_PATH has another.
+if(TARGET CUDA::cupti)
+  get_target_property(cupti_include CUDA::cupti INTERFACE_INCLUDE_DIRECTORIES)
+  find_file(BLOCKSCHED_PM_SAMPLING cupti_pmsampling.h HINTS ${cupti_include} ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+endif()
+if(BLOCKSCHED_PM_SAMPLING)
+  add_library(blocksched_counters STATIC cuda/counters/chip.cpp cuda/counters/cupti.cpp cuda/counters/sampler.cpp)
+  target_include_directories(blocksched_counters SYSTEM PUBLIC ${cupti_include})
+  target_compile_definitions(blocksched_counters PRIVATE BLOCKSCHED_CUPTI="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")
+  # CUPTI wants its parameters zeroed but for the few that are named.
+  target_compile_options(blocksched_counters PRIVATE -Wno-missing-field-initializers)
+  target_link_options(blocksched_counters INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:CUDA::cupti>)
+else()
+  add_library(blocksched_counters STATIC cuda/counters/absent.cpp)
+endif()
+target_link_libraries(blocksched_counters PUBLIC blocksched_cuda)
+
 # The device runtime lacks some Tegra architectures. Code for a major version runs on all its minor ones.
 set(relay_image ${CMAKE_CURRENT_BINARY_DIR}/relay.fatbin)
 set(relay_source ${CMAKE_CURRENT_SOURCE_DIR}/probes/relocatable/relay.cu)

@@ -32,6 +32,7 @@ struct Request {
   std::string title;
   std::string style;
   std::vector<std::string> kernels;
+  std::string run;
   std::string records;
   std::optional<std::size_t> bins;
 };

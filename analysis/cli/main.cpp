@@ -33,6 +33,7 @@ ExitStatus execute(const Subcommand& subcommand, Request request) {
   for (const auto& file : request.files) {
     if (writes_into(request.out, file)) throw BadInput("--out would overwrite the input " + file);
   }
+  if (writes_into(request.out, request.run)) throw BadInput("--out would overwrite the run");
   if (writes_into(request.out, request.rules.file)) throw BadInput("--out would overwrite the thresholds");
   if (!request.out.empty()) check_writable(request.out);
   if (request.output.format == "perfetto" && request.output.colour) {
@@ -157,8 +158,9 @@ void add_publish_commands(CLI::App& app, Invocation& request) {
       ->check(CLI::Range(1, 100));
   table
       .add_option("--records", request.records,
-                  "Which of a trace's records; by default all for csv, and blocks for perfetto")
-      ->transform(CLI::IsMember({"blocks", "warps", "all"}, CLI::ignore_case));
+                  "Which of a trace's records; by default all, but no warps for perfetto")
+      ->transform(
+          CLI::IsMember({"blocks", "warps", "calls", "work", "ranges", "samples", "all"}, CLI::ignore_case));
   table
       .add_option("--bins", request.bins,
                   "Give a trace's histograms, with at most so many bins, in place of its records")
@@ -170,7 +172,8 @@ void add_publish_commands(CLI::App& app, Invocation& request) {
 }
 
 ExitStatus run(int argc, char** argv) {
-  CLI::App app("Reads the runs and traces of blocksched_bench.", "blocksched");
+  CLI::App app("Reads the runs and traces of blocksched_bench, blocksched_record and the tracer.",
+               "blocksched");
   app.footer("Example:\n  blocksched show run.json");
   app.set_version_flag("--version", "blocksched " BLOCKSCHED_VERSION);
   app.require_subcommand(0, 1);
@@ -185,17 +188,21 @@ ExitStatus run(int argc, char** argv) {
        show_command},
       request)
       .add_flag("--all", request.output.all, "Add the diagnostic metrics, and what each metric means");
-  auto& analyze = add(app,
-                      {"analyze",
-                       "Durations, occupancy, gaps and overlap from raw block records",
-                       "analyze my.trace\n  blocksched analyze stamps.csv --blocks_per_sm=1",
-                       "Traces from the tracer or --trace_out, or tables with the columns sm, entry and exit",
-                       {"text", "csv", "json"},
-                       analyze_command},
-                      request);
+  auto& analyze =
+      add(app,
+          {"analyze",
+           "Where a recorded program's time went; or durations, occupancy, gaps and overlap of blocks",
+           "analyze app.trace --run=run.json\n  blocksched analyze my.trace\n  blocksched analyze stamps.csv "
+           "--blocks_per_sm=1",
+           "Traces from blocksched_record, the tracer or --trace_out, or tables with the columns sm, entry "
+           "and exit",
+           {"text", "csv", "json"},
+           analyze_command},
+          request);
   add_blocks_per_sm(analyze, request);
   add_kernel(analyze, request);
-  analyze.add_flag("--all", request.output.all, "Leave no kernel or overlap out for brevity");
+  analyze.add_flag("--all", request.output.all, "Leave nothing out for brevity");
+  analyze.add_option("--run", request.run, "A run of the program's GPU, for the diagnosis");
   add_verdict_commands(app, request);
   add_grid(add(app,
                {"predict",

@@ -28,14 +28,14 @@ void prepare(std::vector<NamedRun>& runs, const Request& request) {
 
 struct Inputs {
   std::vector<NamedRun> runs;
-  std::vector<Recording> traces;
+  TraceFiles traces;
 };
 
 Inputs read_inputs(const std::vector<std::string>& files, const Request& request) {
   Inputs inputs;
   for (const auto& file : files) {
     if (const auto bytes = map_file(file); is_trace_file(bytes.text())) {
-      inputs.traces.push_back(read_trace(bytes, file));
+      inputs.traces.read(bytes, file);
     } else {
       inputs.runs.push_back({file, parse_run(bytes.text(), file)});
     }
@@ -89,19 +89,25 @@ Reply report_command(const Request& request) {
         "{} files are more than a report's limit of {}; blocksched fleet and history take thousands",
         files.size(), max_report_runs));
   }
-  auto [runs, recordings] = read_inputs(files, request);
+  auto [runs, trace_files] = read_inputs(files, request);
+  auto& [recordings, programs] = trace_files;
   std::vector<std::string*> names;
   names.reserve(files.size());
   for (auto& one : runs) names.push_back(&one.name);
   for (auto& one : recordings) names.push_back(&one.file);
+  for (auto& one : programs) names.push_back(&one.file);
   drop_common_folder(names);
   prepare(runs, request);
   for (std::size_t i = 0; request.anonymous && i < recordings.size(); ++i) {
     recordings[i].file = fmt::format("trace{}", i + 1);
   }
+  for (std::size_t i = 0; request.anonymous && i < programs.size(); ++i) {
+    programs[i].file = fmt::format("program{}", i + 1);
+    programs[i].name = "The program";
+  }
 
   const Traces traces(std::move(recordings), request);
-  const auto report = report_of(runs, traces.analyses(), request.title);
+  const auto report = report_of(runs, traces.analyses(), programs, request.title);
   if (request.output.format == "json") return {report_json(report)};
   const fs::path folder = request.out.empty() ? "report" : request.out;
   write_report(report, folder, request.style);

@@ -9,6 +9,9 @@
 #include "analysis/formats/kernel_export.h"
 #include "analysis/formats/kernel_text.h"
 #include "analysis/formats/perfetto.h"
+#include "analysis/formats/program_file.h"
+#include "analysis/formats/program_text.h"
+#include "analysis/formats/run_file.h"
 #include "analysis/formats/trace_export.h"
 #include "analysis/formats/trace_file.h"
 #include "analysis/model/text.h"
@@ -91,6 +94,35 @@ void warn_of_losses(const Recording& recording) {
   }
 }
 
+void warn_of(const std::vector<std::string>& flaws) {
+  for (const auto& flaw : flaws) fmt::print(stderr, "blocksched: warning: {}\n", printable(flaw));
+}
+
+std::string analyze_job(std::span<const Program> programs, const Request& request) {
+  std::vector<GpuCosts> costs;
+  if (!request.run.empty()) costs.emplace_back(parse_run(read_file(request.run), request.run));
+  const auto job = analyze_programs(programs, costs);
+  if (const auto& other = job.programs.front().undiagnosed;
+      job.diagnosed && !other.empty() && !job.any_diagnosed()) {
+    throw BadInput(fmt::format("{} is a run of the {} with {} SMs, and the program ran on the {}",
+                               request.run, costs.front().gpu.name, costs.front().gpu.sm_count,
+                               other.front()));
+  }
+  for (const auto& one : costs) warn_of(one.grids.caveats());
+  if (request.output.format == "text") return job_document(job, request.output, true).text(request.output);
+  warn_of(flaws_in(job));
+  return request.output.format == "json" ? job_json(job) : job_csv(job);
+}
+
+void refuse_block_flags(const TraceFiles& files, const Request& request) {
+  if (files.recordings.empty() && (!request.kernels.empty() || request.blocks_per_sm || request.bins ||
+                                   request.records == "blocks" || request.records == "warps")) {
+    throw BadInput(
+        "--kernel, --blocks_per_sm, --bins and --records=blocks or warps are for block records, and "
+        "these are traces of programs");
+  }
+}
+
 }  // namespace
 
 Traces::Traces(std::vector<Recording> all, const Request& request)
@@ -126,31 +158,61 @@ std::vector<SessionAnalysis> Traces::analyses() const {
   return all;
 }
 
-Recording read_trace(const Bytes& bytes, const std::string& file) {
+void TraceFiles::read(const Bytes& bytes, const std::string& file) {
   if (const auto text = bytes.text();
       text.starts_with('{') && text.find("\"blocksched\"") != std::string_view::npos) {
     throw BadInput(fmt::format("{}: a run, not a trace; read it with `blocksched show`", file));
   }
-  return parse_trace(bytes, file);
+  if (auto program = parse_program(bytes, file)) {
+    programs.push_back(std::move(*program));
+  } else {
+    recordings.push_back(parse_trace(bytes, file));
+  }
 }
 
 Reply analyze_command(const Request& request) {
-  std::vector<Recording> recordings;
-  recordings.reserve(request.files.size());
-  for (const auto& file : request.files) recordings.push_back(read_trace(map_file(file), file));
-  const Traces traces(std::move(recordings), request);
+  TraceFiles files;
+  for (const auto& file : request.files) files.read(map_file(file), file);
+  if (files.programs.empty() && !request.run.empty())
+    throw BadInput("--run is for traces of blocksched_record");
+  if (!files.programs.empty() && !files.recordings.empty() && request.output.format != "text") {
+    throw BadInput("a program's trace and block records have different columns and keys; analyze them apart");
+  }
+  refuse_block_flags(files, request);
+  const Traces traces(std::move(files.recordings), request);
+  if (!files.programs.empty()) {
+    const auto blocks = analyze_text(traces, request);
+    return {analyze_job(files.programs, request) + (blocks.empty() ? "" : "\n") + blocks};
+  }
   if (request.output.format == "csv") return {analyze_csv(traces, request)};
   return {request.output.format == "json" ? analyze_json(traces, request) : analyze_text(traces, request)};
 }
 
-Reply export_traces(std::vector<Recording> recordings, const Request& request) {
+Reply export_traces(TraceFiles files, const Request& request) {
   const bool perfetto = request.output.format == "perfetto";
   if ((!perfetto && request.output.format != "csv") || request.table.any() || request.anonymous) {
     throw BadInput(
         "traces are exported with --format=csv or perfetto, and with --kernel, --records or --bins");
   }
   if (perfetto && request.bins) throw BadInput("--bins is for --format=csv");
-  const auto traces = std::make_shared<const Traces>(std::move(recordings), request);
+  if (!perfetto && !files.programs.empty() && !files.recordings.empty()) {
+    throw BadInput(
+        "a program's trace and block records have different columns; export them apart, or to perfetto");
+  }
+  refuse_block_flags(files, request);
+  const bool of_blocks = request.records == "blocks" || request.records == "warps";
+  const ProgramRecords records{of_blocks ? "" : request.records};
+  if (files.programs.empty() && !records.has("all"))
+    throw BadInput(fmt::format("--records={} is for traces of programs", request.records));
+  if (request.records == "samples" &&
+      std::ranges::all_of(files.programs, &std::vector<TimeSeries>::empty, &Program::series)) {
+    throw BadInput("these traces hold no samples; record with --counters or --sensors");
+  }
+  for (const auto& program : files.programs) {
+    for (const auto& flaw : flaws_in(program)) warn_of({fmt::format("{}: {}", program.file, flaw)});
+  }
+  const auto programs = std::make_shared<const std::vector<Program>>(std::move(files.programs));
+  const auto traces = std::make_shared<const Traces>(std::move(files.recordings), request);
   const bool any_warps = std::ranges::any_of(traces->recordings, [](const Recording& recording) {
     return std::ranges::any_of(recording.launches,
                                [](const Launch& launch) { return !launch.warps.empty(); });
@@ -158,11 +220,14 @@ Reply export_traces(std::vector<Recording> recordings, const Request& request) {
   if (request.records == "warps" && !any_warps) {
     throw BadInput("these traces hold no warps; trace with blocksched::Records::warps");
   }
-  const RecordChoice choice{traces->wanted(), request.records != "warps",
-                            request.records.empty() ? !perfetto : request.records != "blocks"};
-  return {.write = [traces, choice, perfetto, bins = request.bins](std::ostream& out) {
+  const RecordChoice choice{
+      traces->wanted(), request.records != "warps",
+      request.records.empty() ? !perfetto : request.records == "warps" || request.records == "all"};
+  return {.write = [traces, choice, programs, records, perfetto, bins = request.bins](std::ostream& out) {
     if (perfetto) {
-      write_perfetto(traces->sessions, choice, out);
+      write_perfetto(traces->sessions, choice, *programs, records, out);
+    } else if (!programs->empty()) {
+      write_program_records(*programs, records, out);
     } else if (bins) {
       write_bins(traces->sessions, choice, *bins, out);
     } else {

@@ -8,12 +8,19 @@
 
 #include "analysis/cli/commands.h"
 #include "analysis/estimators/kernel_statistics.h"
+#include "analysis/estimators/program_analysis.h"
 #include "analysis/formats/files.h"
 
 namespace blocksched {
 
-/// Says so if the bytes are a run.
-Recording read_trace(const Bytes& bytes, const std::string& file);
+struct TraceFiles {
+  std::vector<Recording> recordings;
+  std::vector<Program> programs;
+
+  /// Says so if the bytes are a run.
+  void read(const Bytes& bytes, const std::string& file);
+  [[nodiscard]] bool empty() const { return recordings.empty() && programs.empty(); }
+};
 
 class Traces {
  public:
@@ -34,6 +41,6 @@ class Traces {
   std::set<std::string> chosen_;
 };
 
-Reply export_traces(std::vector<Recording> recordings, const Request& request);
+Reply export_traces(TraceFiles files, const Request& request);
 
 }  // namespace blocksched

@@ -1,5 +1,7 @@
 #include "analysis/estimators/dispatch.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -90,6 +92,35 @@ ProcessResult estimate_dispatch(const DispatchObservations& observed, const Cond
   if (turnaround_bound) metrics["turnaround_bound"] = *turnaround_bound;
   const auto& limit = result.findings.emplace_back(binding_limit(fit.slope, plateau, turnaround_bound));
   if (limit.value == "dispatch") metrics["dispatch_rate"] = 1e9 / fit.slope;
+  return result;
+}
+
+ProcessResult estimate_counted(const CountedBlocks& observed, const Conditions& /*conditions*/) {
+  constexpr std::size_t most_points = 64;
+  // The first and last samples that count anything hold the kernel's start and end.
+  Sweep all;
+  double counted = 0;
+  for (const auto& sample : observed.samples) {
+    counted += sample.blocks;
+    if (counted == 0 || counted >= observed.launched) continue;
+    all.blocks.push_back(counted);
+    all.time_ns.push_back(static_cast<double>(sample.end_ns - observed.samples.front().begin_ns));
+  }
+  ProcessResult result;
+  if (counted != observed.launched || all.blocks.size() < most_points) {
+    result.disturb({WarningKind::shared_gpu,
+                    fmt::format("the GPU counted {:.0f} blocks in {} samples, and {} were launched", counted,
+                                all.blocks.size() + 1, observed.launched)});
+    return result;
+  }
+  Sweep sweep;
+  for (std::size_t point = 0; point < most_points; ++point) {
+    const auto i = 1 + point * (all.blocks.size() - 1) / most_points;
+    sweep.blocks.push_back(all.blocks[i]);
+    sweep.time_ns.push_back(all.time_ns[i] - all.time_ns.front());
+  }
+  const auto fit = fit_sweep("counted", std::move(sweep), result);
+  if (result.status == Status::ok) result.metrics = {{"per_block", fit.slope}, {"r_squared", fit.r_squared}};
   return result;
 }
 

@@ -23,4 +23,18 @@ struct DispatchObservations {
 std::vector<Metric> dispatch_metrics();
 ProcessResult estimate_dispatch(const DispatchObservations& observed, const Conditions& conditions);
 
+/// The hardware's count of launched blocks, during one empty kernel.
+struct CountedBlocks {
+  struct Sample {
+    std::uint64_t begin_ns;
+    std::uint64_t end_ns;
+    double blocks;
+  };
+
+  std::uint32_t launched = 0;
+  std::vector<Sample> samples{};
+};
+
+ProcessResult estimate_counted(const CountedBlocks& observed, const Conditions& conditions);
+
 }  // namespace blocksched

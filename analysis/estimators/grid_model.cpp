@@ -66,10 +66,21 @@ GridModel::GridModel(const Run& run)
   conditions_.sm_clock_mhz = mean(clocks);
 }
 
+int GridModel::most_blocks(int warps) const {
+  return std::min(blocks_per_sm_, threads_per_sm_ / warp_size / warps);
+}
+
+std::optional<double> GridModel::least_per_block(int block_size) const {
+  const int warps = warps_in(block_size);
+  const auto empty_period = interpolated(empty_period_, warps);
+  const auto per_block = interpolated(per_block_, warps);
+  if (!empty_period || !per_block || most_blocks(warps) < 1) return std::nullopt;
+  return std::max(*per_block, conditions_.to_ns(*empty_period) / conditions_.sm_count / most_blocks(warps));
+}
+
 Prediction GridModel::predict(const Grid& grid) const {
   const int warps = warps_in(grid.block_size);
-  if (const int most = std::min(blocks_per_sm_, threads_per_sm_ / warp_size / warps);
-      grid.blocks_per_sm > most) {
+  if (const int most = most_blocks(warps); grid.blocks_per_sm > most) {
     throw BadInput(
         fmt::format("an SM of this GPU holds at most {} blocks of {} threads", most, grid.block_size));
   }

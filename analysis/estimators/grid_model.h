@@ -43,7 +43,12 @@ class GridModel {
   /// The shortest duration at which the same grid loses no more than this share.
   [[nodiscard]] double shortest_block_cycles(Grid grid, double lost_share) const;
 
+  /// The least time a block of that size takes of the GPU's, in ns: that of an empty one at full occupancy.
+  [[nodiscard]] std::optional<double> least_per_block(int block_size) const;
+
  private:
+  [[nodiscard]] int most_blocks(int warps) const;
+
   using ByWarps = std::map<int, double>;
 
   Conditions conditions_;

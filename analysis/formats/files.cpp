@@ -124,6 +124,16 @@ Bytes map_file(const fs::path& path) {
   return {{static_cast<char*>(address), size}, {address, [size](void* mapped) { munmap(mapped, size); }}};
 }
 
+fs::path installed_file(const std::string& name) {
+  const auto bin = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const auto& prefix : {bin, bin.parent_path()}) {
+    if (auto file = prefix / name; fs::exists(file)) return file;
+  }
+  throw BadInput(fmt::format(
+      "{} is neither in {} nor above it; install with cmake --install, not by copying the program", name,
+      bin.string()));
+}
+
 void check_writable(const fs::path& path) {
   if (!is_stream(path)) {
     const Replacement trial(path);

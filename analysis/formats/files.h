@@ -25,6 +25,9 @@ Bytes bytes_of(std::string content);
 /// As `read_file`, with no copy of a regular file.
 Bytes map_file(const std::filesystem::path& path);
 
+/// Beside this program in a build folder, or under the prefix that it is installed to.
+std::filesystem::path installed_file(const std::string& name);
+
 /// Fails now if `replace_file` would, and changes nothing.
 void check_writable(const std::filesystem::path& path);
 

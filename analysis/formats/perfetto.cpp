@@ -1,69 +1,22 @@
-// The numbers of the fields are those of Perfetto's trace_packet.proto and the files that it imports.
 #include "analysis/formats/perfetto.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "analysis/formats/model_json.h"
+#include "analysis/estimators/program_summary.h"
+#include "analysis/estimators/traced_in_program.h"
+#include "analysis/formats/perfetto_writer.h"
+#include "analysis/formats/program_text.h"
 #include "analysis/model/error.h"
 
 namespace blocksched {
 namespace {
 
-/// A protocol buffer, which for these few fields is less code than its library would need.
-class Message {
- public:
-  Message& number(unsigned field, std::uint64_t value) {
-    varint(field << 3U);
-    varint(value);
-    return *this;
-  }
-
-  Message& text(unsigned field, std::string_view value) {
-    varint(field << 3U | 2U);
-    varint(value.size());
-    bytes_.append(value);
-    return *this;
-  }
-
-  Message& nested(unsigned field, const Message& inner) { return text(field, inner.view()); }
-  [[nodiscard]] std::string_view view() const { return {bytes_.data(), bytes_.size()}; }
-
- private:
-  void varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7U) bytes_.push_back(static_cast<char>(value | 0x80U));
-    bytes_.push_back(static_cast<char>(value));
-  }
-
-  fmt::basic_memory_buffer<char, 128> bytes_;
-};
-
-namespace packet {
-constexpr unsigned timestamp = 8, sequence = 10, event = 11, interned = 12, flags = 13, descriptor = 60;
-constexpr unsigned state_cleared = 1, needs_state = 2;
-}  // namespace packet
-namespace descriptor {
-constexpr unsigned uuid = 1, name = 2, parent = 5, child_ordering = 11, rank = 12;
-constexpr unsigned by_rank = 3;
-}  // namespace descriptor
-namespace event {
-constexpr unsigned annotation = 4, type = 9, name_id = 10, track = 11;
-constexpr unsigned begin = 1, end = 2;
-}  // namespace event
-namespace annotation {
-constexpr unsigned name_id = 1, number = 3, text = 6;
-}
-namespace interned {
-constexpr unsigned event_name = 2, annotation_name = 3, id = 1, name = 2;
-}
-
-enum class Key : unsigned { launch = 1, block, warp, cycles, flags };
-constexpr std::array keys{"launch", "block", "warp", "cycles", "flags"};
-
-/// Strings must be UTF-8.
-std::string valid(const std::string& name) { return Json::parse(json_text(Json(name))); }
+using perfetto::Details;
+using perfetto::Key;
+using perfetto::Lanes;
+using perfetto::Writer;
 
 struct Slice {
   std::uint64_t begin;
@@ -73,97 +26,27 @@ struct Slice {
   std::uint32_t name;
 };
 
-class Writer {
- public:
-  explicit Writer(std::ostream& out) : out_(&out) {
-    Message names;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      names.nested(interned::annotation_name,
-                   Message().number(interned::id, i + 1).text(interned::name, keys.at(i)));
-    }
-    send(Message().number(packet::flags, packet::state_cleared).nested(packet::interned, names));
-  }
-
-  std::uint32_t add_name(const std::string& name) {
-    send(Message()
-             .number(packet::flags, packet::needs_state)
-             .nested(packet::interned,
-                     Message().nested(
-                         interned::event_name,
-                         Message().number(interned::id, ++names_).text(interned::name, valid(name)))));
-    return names_;
-  }
-
-  /// With no parent, it is a group that shows its tracks in the order of their ranks.
-  std::uint64_t add_track(const std::string& name, std::uint64_t parent = 0, std::uint64_t rank = 0) {
-    Message track;
-    track.number(descriptor::uuid, ++tracks_).text(descriptor::name, valid(name));
-    if (parent == 0) {
-      track.number(descriptor::child_ordering, descriptor::by_rank);
-    } else {
-      track.number(descriptor::parent, parent).number(descriptor::rank, rank);
-    }
-    send(Message().nested(packet::descriptor, track));
-    return tracks_;
-  }
-
-  /// Slices on one track must nest, so each of an SM's slots is a track. Perfetto shows those of one name as
-  /// one.
-  void add_slices(std::vector<Slice>& slices, const Session& session, bool warps,
-                  const std::function<std::uint64_t()>& new_track) {
-    std::ranges::sort(slices, {}, &Slice::begin);
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> slots;  // When each is free, and its track.
-    for (const auto& [begin, record, launch, process, name] : slices) {
-      auto slot = std::ranges::find_if(slots, [at = begin](const auto& one) { return one.first < at; });
-      if (slot == slots.end()) slot = slots.emplace(slot, 0, new_track());
-      slot->first = begin + launch->ns_of(record->exit - record->entry);
-
-      Message opening;
-      const auto note = [&opening](Key key, std::uint64_t value) {
-        opening.nested(event::annotation, Message()
-                                              .number(annotation::name_id, static_cast<unsigned>(key))
-                                              .number(annotation::number, value));
-      };
-      opening.number(event::type, event::begin)
-          .number(event::track, slot->second)
-          .number(event::name_id, name);
-      note(Key::launch, static_cast<std::uint64_t>(launch - session.processes[process]->launches.data()));
-      note(Key::block, record->block);
-      if (warps) note(Key::warp, record->warp);
-      note(Key::cycles, record->exit - record->entry);
-      if (record->flags != 0) {
-        opening.nested(event::annotation, Message()
-                                              .number(annotation::name_id, static_cast<unsigned>(Key::flags))
-                                              .text(annotation::text, flag_words(record->flags)));
-      }
-      send(Message()
-               .number(packet::timestamp, begin)
-               .number(packet::flags, packet::needs_state)
-               .nested(packet::event, opening));
-      send(Message()
-               .number(packet::timestamp, slot->first)
-               .nested(packet::event,
-                       Message().number(event::type, event::end).number(event::track, slot->second)));
-    }
-  }
-
- private:
-  void send(Message& content) {
-    Message file;
-    const auto bytes = file.nested(1, content.number(packet::sequence, 1)).view();
-    out_->write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  }
-
-  std::ostream* out_;
-  std::uint32_t names_ = 0;
-  std::uint64_t tracks_ = 0;
-};
-
 /// By SM, and by whether they are warps.
 using Slices = std::map<std::pair<Place, bool>, std::vector<Slice>>;
 
+void add_slices(Writer& writer, Lanes lanes, std::vector<Slice>& slices, const Session& session, bool warps) {
+  std::ranges::sort(slices, {}, &Slice::begin);
+  for (const auto& [begin, record, launch, process, name] : slices) {
+    const Period period{begin, begin + launch->ns_of(record->exit - record->entry)};
+    Details details;
+    details.add(Key::launch,
+                static_cast<std::uint64_t>(launch - session.processes[process]->launches.data()));
+    details.add(Key::block, record->block);
+    if (warps) details.add(Key::warp, record->warp);
+    details.add(Key::cycles, record->exit - record->entry);
+    if (record->flags != 0) details.add(Key::flags, flag_words(record->flags));
+    writer.add_slice(lanes.track_for(period), name, period, std::move(details));
+  }
+}
+
+/// `offset` gives what is added to a launch's times since the session's start.
 void add_process(const Session& session, std::uint32_t process, const RecordChoice& choice, Writer& writer,
-                 Slices& slices) {
+                 const std::function<std::uint64_t(const Launch&)>& offset, Slices& slices) {
   const auto& recording = *session.processes[process];
   const auto chosen = choice.among(recording);
   std::vector<std::uint32_t> names(chosen.size());
@@ -173,41 +56,163 @@ void add_process(const Session& session, std::uint32_t process, const RecordChoi
   for (const auto& launch : recording.launches) {
     if (!chosen[launch.kernel]) continue;
     const Starts starts(session, launch);
+    const auto shift = offset(launch);
     for (const bool warps : {false, true}) {
       if (!(warps ? choice.warps : choice.blocks)) continue;
       for (const auto& one : warps ? launch.warps : launch.blocks) {
         slices[{session.place_of(process, launch, one.sm), warps}].push_back(
-            {starts.of(one), &one, &launch, process, names[launch.kernel]});
+            {starts.of(one) + shift, &one, &launch, process, names[launch.kernel]});
       }
     }
   }
 }
 
+void add_session(Writer& writer, const Session& session, const RecordChoice& choice,
+                 std::span<const Program> programs) {
+  const Alignment alignment(session, programs);
+  const auto* clock = programs.empty() || !alignment.empty() ? "" : " (from its own first block)";
+  if (!session.timed()) clock = " (each SM from its own first block)";
+  const auto& first = *session.processes.front();
+  const auto gpu = writer.add_track(fmt::format("{}: {}{}", first.gpu.value_or("GPU"), first.file, clock));
+  const auto offset = [&, origin = origin_of(programs)](const Launch& launch) {
+    return alignment.empty() ? 0 : session.period.begin + alignment.shift_of(launch) - origin;
+  };
+  Slices slices;
+  for (std::uint32_t process = 0; process < session.processes.size(); ++process) {
+    add_process(session, process, choice, writer, offset, slices);
+  }
+  std::uint64_t rank = 0;
+  for (auto& [key, own] : slices) {
+    add_slices(writer, {writer, session.name_of(key.first) + (key.second ? " warps" : ""), gpu, ++rank}, own,
+               session, key.second);
+  }
+}
+
+class ProgramTracks {
+ public:
+  ProgramTracks(Writer& writer, const Program& program, std::uint64_t origin)
+      : writer_(&writer),
+        program_(&program),
+        origin_(origin),
+        group_(writer.add_track(fmt::format("{}, {}", program.name, process_name(program)))),
+        launching_(program.calls.size()) {
+    for (const auto& name : program.names) names_.push_back(writer.add_name(name));
+    for (const auto& [thread, name] : program.threads) ranks_[thread] = 2 * ranks_.size();
+    for (const auto call : program.callers) {
+      if (call != nothing) launching_[call] = true;
+    }
+  }
+
+  void add_ranges() {
+    std::map<std::uint32_t, Lanes> lanes;
+    std::vector<std::uint64_t> tracks;
+    for (const auto& range : program_->ranges) {
+      const auto period = moved(range.period);
+      auto& own = lanes
+                      .try_emplace(range.thread, *writer_, program_->threads.at(range.thread) + " NVTX",
+                                   group_, ranks_[range.thread])
+                      .first->second;
+      tracks.push_back(range.parent == nothing ? own.track_for(period) : tracks[range.parent]);
+      writer_->add_slice(tracks.back(), names_[range.name], period);
+    }
+  }
+
+  void add_calls() {
+    const auto& calls = program_->calls;
+    std::uint64_t track = 0;
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      const auto& call = calls[i];
+      if (i == 0 || call.thread != calls[i - 1].thread) {
+        track = writer_->add_track(program_->threads.at(call.thread) + " CUDA calls", group_,
+                                   ranks_[call.thread] + 1);
+      }
+      Details details;
+      if (call.result != 0) details.add(Key::status, call.result);
+      if (launching_[i]) details.link(flow_of(i));
+      writer_->add_slice(track, names_[call.name], moved(call), std::move(details));
+    }
+  }
+
+  void add_work() {
+    std::map<std::pair<std::uint16_t, std::uint32_t>, Lanes> streams;
+    for (std::size_t i = 0; i < program_->work.size(); ++i) {
+      const auto& work = program_->work[i];
+      if (!is_timed(work)) continue;
+      auto lanes = streams.find({work.device, work.stream});
+      if (lanes == streams.end()) {
+        const auto name = fmt::format("{} stream {}", program_->gpu_label(work.device), work.stream);
+        lanes = streams
+                    .try_emplace({work.device, work.stream}, *writer_, name, group_,
+                                 2 * ranks_.size() + streams.size())
+                    .first;
+      }
+      Details details;
+      details.add(work.kind == WorkKind::kernel ? Key::blocks : Key::bytes, work.amount);
+      if (work.kind == WorkKind::kernel) details.add(Key::block_size, work.block_size);
+      if (work.graph != 0) details.add(Key::graph, work.graph);
+      if (const auto call = program_->callers[i]; call != nothing && launching_[call]) {
+        details.link(flow_of(call));
+        launching_[call] = false;  // A graph has one arrow, to its first node.
+      }
+      writer_->add_slice(lanes->second.track_for(moved(work)), names_[work.name], moved(work),
+                         std::move(details));
+    }
+  }
+
+  /// A counter's track cannot have a hole, so one more track shows when each GPU's were sampled.
+  void add_series() {
+    std::uint64_t rank = INT32_MAX - 2 * program_->series.size();
+    std::set<std::uint32_t> devices;
+    for (const auto& series : program_->series) {
+      const auto periods = sampled_periods(series);
+      if (series.counter && devices.insert(series.device).second) {
+        const auto track =
+            writer_->add_track(program_->gpu_label(series.device) + " counters", group_, ++rank);
+        const auto name = writer_->add_name("sampled");
+        for (const auto& period : periods) writer_->add_slice(track, name, moved(period));
+      }
+      const auto track = writer_->add_track(label_of(*program_, series), group_, ++rank, true);
+      for (const auto& sample : series.samples)
+        writer_->add_value(track, sample.begin - origin_, sample.value);
+      for (const auto& period : periods) writer_->add_value(track, period.end - origin_, 0);
+    }
+  }
+
+ private:
+  template <class Record>
+  [[nodiscard]] Period moved(const Record& record) const {
+    return {record.begin - origin_, record.end - origin_};
+  }
+
+  [[nodiscard]] std::uint64_t flow_of(std::size_t call) const { return group_ << 32U | call; }
+
+  Writer* writer_;
+  const Program* program_;
+  std::uint64_t origin_;
+  std::uint64_t group_;
+  std::vector<bool> launching_;
+  std::vector<std::uint32_t> names_;
+  std::map<std::uint32_t, std::uint64_t> ranks_;
+};
+
 }  // namespace
 
-void write_perfetto(std::span<const Session> sessions, const RecordChoice& choice, std::ostream& out) {
+void write_perfetto(std::span<const Session> sessions, const RecordChoice& choice,
+                    std::span<const Program> programs, const ProgramRecords& records, std::ostream& out) {
   for (const auto& session : sessions) {
     if (const auto* const first = session.processes.front(); !first->sm_clock_mhz) {
       throw BadInput(first->file + " gives no SM clock, which a timeline needs");
     }
   }
   Writer writer(out);
-  for (const auto& session : sessions) {
-    const auto& first = *session.processes.front();
-    const auto gpu =
-        writer.add_track(fmt::format("{}: {}{}", first.gpu.value_or("GPU"), first.file,
-                                     session.timed() ? "" : " (each SM from its own first block)"));
-    Slices slices;
-    for (std::uint32_t process = 0; process < session.processes.size(); ++process) {
-      add_process(session, process, choice, writer, slices);
-    }
-    std::uint64_t rank = 0;
-    for (auto& [key, own] : slices) {
-      const auto name = session.name_of(key.first) + (key.second ? " warps" : "");
-      ++rank;
-      writer.add_slices(own, session, key.second, [&] { return writer.add_track(name, gpu, rank); });
-    }
+  for (const auto& program : programs) {
+    ProgramTracks tracks(writer, program, origin_of(programs));
+    if (records.has("ranges")) tracks.add_ranges();
+    if (records.has("calls")) tracks.add_calls();
+    if (records.has("work")) tracks.add_work();
+    if (records.has("samples")) tracks.add_series();
   }
+  for (const auto& session : sessions) add_session(writer, session, choice, programs);
 }
 
 }  // namespace blocksched

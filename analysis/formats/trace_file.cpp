@@ -3,22 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cstring>
 #include <map>
 
 #include "analysis/estimators/launch_clock.h"
 #include "analysis/formats/block_table.h"
-#include "analysis/formats/model_json.h"
+#include "analysis/formats/trace_cursor.h"
 #include "analysis/model/error.h"
 
 namespace blocksched {
 namespace {
 
 using trace::Chunk;
-
-[[noreturn]] void damaged(const std::string& how) { throw BadInput("a damaged trace: " + how); }
 
 TracedProcess process_in(const Json& json) {
   TracedProcess process{json.at("uuid"),
@@ -38,56 +33,32 @@ TracedProcess process_in(const Json& json) {
 class Reader {
  public:
   Reader(const Bytes& bytes, const std::string& file)
-      : rest_(bytes.data.subspan(trace::magic.size())), result_{.file = file, .storage = bytes.owner} {}
+      : cursor_(bytes), result_{.file = file, .storage = bytes.owner} {}
 
   Recording read() {
     read_header();
-    while (!ended_) {
-      const auto chunk = take<trace::ChunkHeader>();
-      if (!chunk || !read_chunk(*chunk)) break;
-    }
-    if (ended_ && !rest_.empty()) damaged("something follows its end; give each trace as a file of its own");
-    if (ended_) check_last_launch();
-    result_.cut_off = !ended_;
-    if (!ended_ && result_.blocks() == 0) throw BadInput("the trace is cut off before its first block");
+    result_.cut_off =
+        !cursor_.each_chunk([this](const trace::ChunkHeader& chunk) { return read_chunk(chunk); });
+    if (!result_.cut_off) check_last_launch();
+    if (result_.cut_off && result_.blocks() == 0)
+      throw BadInput("the trace is cut off before its first block");
     return std::move(result_);
   }
 
  private:
-  /// Takes a record off the front, if a whole one is there.
-  template <class Record>
-  std::optional<Record> take() {
-    if (rest_.size() < sizeof(Record)) return std::nullopt;
-    std::array<char, sizeof(Record)> bytes{};
-    std::ranges::copy(rest_.first(bytes.size()), bytes.begin());
-    const auto record = std::bit_cast<Record>(bytes);
-    rest_ = rest_.subspan(sizeof record);
-    return record;
-  }
-
   void read_header() {
-    const auto header = take<trace::FileHeader>();
-    if (header && header->version != trace::version) {
-      throw BadInput(fmt::format("trace format {}, and this blocksched reads format {}; use a newer release",
-                                 header->version, trace::version));
-    }
-    if (!header || rest_.size() < header->json_bytes) {
-      throw BadInput("the trace is cut off within its header");
-    }
     try {
-      const auto json = Json::parse(rest_.first(header->json_bytes));
+      const auto& json = cursor_.header();
       result_.benchmark = json.value("benchmark", result_.benchmark);
       result_.gpu = json.value("gpu", result_.gpu);
       result_.sm_clock_mhz = json.value("sm_clock_mhz", result_.sm_clock_mhz);
       if (json.contains("timer_tick_ns")) result_.process = process_in(json);
     } catch (const Json::exception&) {
-      damaged("its header is not the JSON that it should be");
+      damaged_header();
     }
     if (const auto mhz = result_.sm_clock_mhz.value_or(result_.process ? 0 : 1); mhz < 1 || mhz > 1e5) {
       damaged("its clock is no SM's");
     }
-    if (header->json_bytes % 8 != 0) damaged("its header is not padded");
-    rest_ = rest_.subspan(header->json_bytes);
   }
 
   /// False if the file ends within it.
@@ -96,7 +67,6 @@ class Reader {
       return chunk.type == type && chunk.record_bytes == bytes;
     };
     auto& launches = result_.launches;
-    if (is(Chunk::end, 1) && chunk.records == 0) return ended_ = true;
     if (is(Chunk::name, 1) && chunk.records % 8 == 0) return read_name(chunk.records);
     if (is(Chunk::launch, sizeof(LaunchRecord)) && chunk.records == 1 && kernel_) {
       return read_launch(*kernel_);
@@ -107,35 +77,29 @@ class Reader {
     if (is(Chunk::warps, sizeof(BlockRecord)) && !launches.empty() && launches.back().warps.empty()) {
       return read_records(chunk.records, launches.back().warps);
     }
-    damaged(fmt::format("an unexpected chunk of type {}", static_cast<std::uint32_t>(chunk.type)));
+    unexpected(chunk);
   }
 
   bool read_name(std::uint64_t bytes) {
-    if (bytes > rest_.size()) return false;
-    const std::string name(rest_.data(), strnlen(rest_.data(), bytes));
-    rest_ = rest_.subspan(bytes);
-    const auto [known, fresh] = kernels_.try_emplace(name, kernels_.size());
-    if (fresh) result_.kernels.push_back(name);
+    const auto name = cursor_.take_text(bytes);
+    if (!name) return false;
+    const auto [known, fresh] = kernels_.try_emplace(*name, kernels_.size());
+    if (fresh) result_.kernels.push_back(*name);
     kernel_ = known->second;
     return true;
   }
 
   bool read_launch(std::size_t kernel) {
     check_last_launch();
-    const auto record = take<LaunchRecord>();
+    const auto record = cursor_.take<LaunchRecord>();
     if (record) result_.launches.push_back({*record, kernel});
     return record.has_value();
   }
 
   bool read_records(std::uint64_t count, std::span<BlockRecord>& into) {
-    // Sums of times stay far from overflow below these: 26 days of cycles, and the year 2116.
-    constexpr std::uint64_t longest = std::uint64_t{1} << 52;
-    constexpr std::uint64_t latest = std::uint64_t{1} << 62;
-    into = {reinterpret_cast<BlockRecord*>(rest_.data()),
-            std::min<std::uint64_t>(count, rest_.size() / sizeof(BlockRecord))};
-    rest_ = rest_.subspan(into.size_bytes());
+    into = cursor_.take_some<BlockRecord>(count);
     for (const auto& one : into) {
-      if (one.exit < one.entry || one.exit - one.entry > longest || one.start_ns > latest) {
+      if (one.exit < one.entry || one.exit - one.entry > longest_time || one.start_ns > latest_ns) {
         damaged(fmt::format("record {} of launch {} is no block or warp", &one - into.data(),
                             result_.launches.size() - 1));
       }
@@ -151,11 +115,10 @@ class Reader {
     }
   }
 
-  std::span<char> rest_;
+  TraceCursor cursor_;
   Recording result_;
   std::map<std::string, std::size_t> kernels_;
   std::optional<std::size_t> kernel_;
-  bool ended_ = false;
 };
 
 Recording recording_of(Trace table, const std::string& file) {

@@ -88,10 +88,18 @@ Report report_on_runs(Runs runs) {
 }  // namespace
 
 Report report_of(std::span<const NamedRun> runs, std::span<const SessionAnalysis> traces,
-                 const std::string& title) {
-  auto report = runs.empty()
-                    ? Report{"Traced kernels", traces.front().session->processes.front()->gpu.value_or("")}
-                    : report_on_runs(runs);
+                 std::span<const Program> programs, const std::string& title) {
+  Report report;
+  if (!runs.empty()) {
+    report = report_on_runs(runs);
+  } else if (!programs.empty()) {
+    report = {"A recorded program", programs.front().name};
+  } else {
+    report = {"Traced kernels", traces.front().session->processes.front()->gpu.value_or("")};
+  }
+  // Whoever gives a program has come for it, and not for the run that explains it.
+  if (!programs.empty())
+    report.sections.insert(report.sections.begin(), program_section(programs, runs, traces));
   if (!title.empty()) report.title = title;
   for (const auto& analysis : traces) report.sections.push_back(trace_section(analysis));
   name_files(report);

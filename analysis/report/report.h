@@ -8,6 +8,7 @@
 
 #include "analysis/estimators/kernel_statistics.h"
 #include "analysis/formats/document.h"
+#include "analysis/model/program.h"
 #include "analysis/report/figure.h"
 
 namespace blocksched {
@@ -39,8 +40,8 @@ struct Report {
 
 inline constexpr std::size_t max_report_runs = 100;
 
-/// Of labelled runs and of traces, at least one of either. An empty title gives one that names the GPUs.
+/// Of labelled runs, traces and programs, at least one in all. An empty title gives one that names the GPUs.
 Report report_of(std::span<const NamedRun> runs, std::span<const SessionAnalysis> traces,
-                 const std::string& title);
+                 std::span<const Program> programs, const std::string& title);
 
 }  // namespace blocksched

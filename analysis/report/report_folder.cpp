@@ -29,18 +29,6 @@ namespace fs = std::filesystem;
 constexpr const char* manifest_name = ".blocksched-report";
 constexpr std::array widths{"one-column", "two-column"};
 
-/// Beside the program in a build folder, or under the prefix that it is installed to.
-fs::path drawing_script() {
-  const auto bin = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const auto& prefix : {bin, bin.parent_path()}) {
-    if (auto script = prefix / "share/blocksched/draw.py"; fs::exists(script)) return script;
-  }
-  throw BadInput(
-      fmt::format("share/blocksched/draw.py is neither in {} nor above it; install with cmake --install, not "
-                  "by copying the program",
-                  bin.string()));
-}
-
 /// A hidden folder inside the report's, so that its files can be renamed into place. While it exists, Ctrl-C
 /// ends only the drawing, and so leaves nothing behind.
 class Stage {
@@ -69,7 +57,7 @@ class Stage {
 void draw(const fs::path& stage) {
   const char* const chosen = std::getenv("BLOCKSCHED_PYTHON");
   std::vector<std::string> words{chosen != nullptr && *chosen != '\0' ? chosen : "python3", "-B",
-                                 drawing_script(), stage};
+                                 installed_file("share/blocksched/draw.py"), stage};
   pid_t child = 0;
   if (const int error =
           posix_spawnp(&child, words[0].c_str(), nullptr, nullptr, c_strings(words).data(), environ)) {

@@ -21,6 +21,8 @@ Section model_section(Runs runs);
 Section benchmarks_section(Runs runs);
 Section environment_section(Runs runs, std::span<const Digest> digests);
 Section methods_section(Runs runs);
+Section program_section(std::span<const Program> programs, Runs runs,
+                        std::span<const SessionAnalysis> traces);
 Section trace_section(const SessionAnalysis& analysis);
 
 }  // namespace blocksched

@@ -9,6 +9,7 @@
 #include "analysis/report/detail.h"
 #include "analysis/report/observed.h"
 #include "analysis/report/sections.h"
+#include "analysis/report/timeline.h"
 
 namespace blocksched {
 namespace {
@@ -16,23 +17,8 @@ namespace {
 constexpr std::size_t most_kernels = 10;
 constexpr std::size_t most_sms = 12;
 constexpr std::size_t launches_drawn = 24;
-// About what a page's width resolves.
-constexpr std::uint64_t timeline_steps = 500;
-
-Unit time_unit(std::uint64_t length) { return unit_for("ns", static_cast<double>(length) / 2); }
-
 std::span<const KernelStatistics> longest(const SessionAnalysis& analysis, std::size_t most) {
   return std::span(analysis.kernels).first(std::min(most, analysis.kernels.size()));
-}
-
-void add_spans(Curve& curve, std::size_t row, const std::vector<Period>& periods, const Period& window) {
-  const auto unit = time_unit(window.length());
-  for (const auto& period : merged(periods, window.length() / timeline_steps)) {
-    if (period.end <= window.begin || period.begin >= window.end) continue;
-    const double low = static_cast<double>(std::max(period.begin, window.begin) - window.begin) / unit.size;
-    const double high = static_cast<double>(std::min(period.end, window.end) - window.begin) / unit.size;
-    curve.points.push_back({static_cast<double>(row), high - low, low, high});
-  }
 }
 
 /// Calls `each` with the kernel's stays on each SM, launch by launch.

@@ -1,9 +1,10 @@
 #include "bench/harness/outputs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <ranges>
 
 #include "analysis/formats/files.h"
 #include "analysis/formats/run_folder.h"
@@ -20,7 +21,14 @@ bool has(const std::string& path, std::string_view placeholder) {
   return path.find(placeholder) != std::string::npos;
 }
 
-std::string expanded(const std::string& path, const std::map<std::string, std::string>& values) {
+std::string expanded(const std::string& path, const Rank& rank, const std::string& uuid) {
+  return filled_in(
+      path, {{"{host}", describe_host().name}, {"{gpu}", uuid}, {"{rank}", std::to_string(rank.number)}});
+}
+
+}  // namespace
+
+std::string filled_in(const std::string& path, const std::map<std::string, std::string>& values) {
   std::string result;
   for (std::size_t at = 0; at < path.size();) {
     if (path[at] != '{') {
@@ -30,7 +38,8 @@ std::string expanded(const std::string& path, const std::map<std::string, std::s
     const auto name = path.substr(at, std::min(path.find('}', at), path.size()) + 1 - at);
     const auto found = values.find(name);
     if (found == values.end()) {
-      throw BadInput(fmt::format("{}: {} is none of {{host}}, {{gpu}} and {{rank}}", path, name));
+      throw BadInput(
+          fmt::format("{}: {} is none of {}", path, name, fmt::join(std::views::keys(values), ", ")));
     }
     std::ranges::replace_copy(found->second, std::back_inserter(result), '/', '_');
     at += name.size();
@@ -38,18 +47,11 @@ std::string expanded(const std::string& path, const std::map<std::string, std::s
   return result;
 }
 
-std::string expanded(const std::string& path, const Rank& rank, const std::string& uuid) {
-  return expanded(
-      path, {{"{host}", describe_host().name}, {"{gpu}", uuid}, {"{rank}", std::to_string(rank.number)}});
-}
-
 void make_folder(const fs::path& path) {
   std::error_code error;
   if (!path.empty()) fs::create_directories(path, error);
   if (error) throw BadInput(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
 }
-
-}  // namespace
 
 void check_distinct(const Options& options, const Rank& rank, std::size_t gpus) {
   for (const auto& path : {options.out, options.trace_out}) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
+#include <map>
 #include <string>
 
 #include "analysis/model/run.h"
@@ -9,6 +11,11 @@
 #include "bench/harness/ranks.h"
 
 namespace blocksched {
+
+/// The path with each placeholder, such as {host}, replaced. Throws `BadInput` for one that has no value.
+std::string filled_in(const std::string& path, const std::map<std::string, std::string>& values);
+
+void make_folder(const std::filesystem::path& path);
 
 /// Throws `BadInput` for an unknown placeholder, or if two of the job's runs could get the same path.
 void check_distinct(const Options& options, const Rank& rank, std::size_t gpus);

@@ -18,17 +18,17 @@
 namespace blocksched {
 namespace {
 
-std::optional<int> variable(const char* name) {
-  const char* const text = std::getenv(name);
+std::optional<int> number_in(const Variables& variables, const char* name) {
+  const char* const text = variables(name);
   const auto value = text == nullptr ? std::nullopt : parse_integer<int>(text);
   return value && *value >= 0 ? value : std::nullopt;
 }
 
 /// Slurm lists the nodes' tasks as in 2(x3),1.
-int slurm_tasks_here() {
-  const char* const list = std::getenv("SLURM_STEP_TASKS_PER_NODE");
+int slurm_tasks_here(const Variables& variables) {
+  const char* const list = variables("SLURM_STEP_TASKS_PER_NODE");
   std::istringstream items(list == nullptr ? "" : list);
-  int node = variable("SLURM_NODEID").value_or(0);
+  int node = number_in(variables, "SLURM_NODEID").value_or(0);
   for (std::string item; std::getline(items, item, ',');) {
     const auto times = std::min(item.find("(x"), item.size());
     node -= parse_integer<int>(trimmed(std::string_view(item).substr(times), "(x)")).value_or(1);
@@ -59,6 +59,11 @@ std::vector<std::string> Rank::share_of(const std::vector<std::string>& gpus) co
 }
 
 Rank own_rank() {
+  return rank_by([](const char* name) { return std::getenv(name); });
+}
+
+Rank rank_by(const Variables& variables) {
+  const auto variable = [&variables](const char* name) { return number_in(variables, name); };
   // MPI comes first: under mpirun in a Slurm job, Slurm's variables describe mpirun's helper.
   for (const auto& [rank, ranks, local_rank, local_ranks] :
        {std::array{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
@@ -72,7 +77,7 @@ Rank own_rank() {
   // A batch script has SLURM_NTASKS too, though it runs once. Only srun's tasks have the step's variables.
   if (const auto tasks = variable("SLURM_STEP_NUM_TASKS")) {
     return {variable("SLURM_PROCID").value_or(0), *tasks, variable("SLURM_LOCALID").value_or(0),
-            slurm_tasks_here(), *tasks > variable("SLURM_STEP_NUM_NODES").value_or(1)};
+            slurm_tasks_here(variables), *tasks > variable("SLURM_STEP_NUM_NODES").value_or(1)};
   }
   for (const auto* const name : {"PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
     if (const auto number = variable(name)) {

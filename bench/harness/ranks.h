@@ -1,6 +1,7 @@
 // This process's place in a job that srun or mpirun started.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,10 @@ struct Rank {
   [[nodiscard]] std::vector<std::string> share_of(const std::vector<std::string>& gpus) const;
 };
 
+/// Answers as `getenv` does.
+using Variables = std::function<const char*(const char*)>;
+
+Rank rank_by(const Variables& variables);
 Rank own_rank();
 
 /// Ranks on one node would share the driver's locks, and perhaps a GPU, so they measure in turn. This waits

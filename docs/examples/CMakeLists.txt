@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(tracer_examples LANGUAGES CXX CUDA)
+project(examples LANGUAGES CXX CUDA)
 
 if(NOT TARGET blocksched::tracer)
   find_package(blocksched REQUIRED)
@@ -9,3 +9,6 @@ foreach(example one_kernel two_streams two_processes)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE blocksched::tracer)
 endforeach()
+
+# For blocksched_record, which needs nothing of a program.
+add_executable(remedies remedies.cu)

@@ -43,6 +43,13 @@ std::string uuid_text(const cudaUUID_t& uuid) {
   return text;
 }
 
+std::optional<int> device_with(const std::string& uuid) {
+  for (int device = 0; device < device_count(); ++device) {
+    if (uuid_text(device_properties(device).uuid) == uuid) return device;
+  }
+  return std::nullopt;
+}
+
 std::string version_text(int version) {
   return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
 }

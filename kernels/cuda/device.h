@@ -17,6 +17,9 @@ cudaDeviceProp device_properties(int device);
 /// In the form 01234567-89ab-…, to which nvidia-smi prefixes GPU- or MIG-.
 std::string uuid_text(const cudaUUID_t& uuid);
 
+/// The GPU of that `uuid_text`, if this process sees it.
+std::optional<int> device_with(const std::string& uuid);
+
 /// The newest CUDA that the driver supports, or 0 with no driver.
 int driver_version();
 

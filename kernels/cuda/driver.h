@@ -3,12 +3,16 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
+#include <dlfcn.h>
 
 #include <source_location>
 
 namespace blocksched::cuda {
 
-void* driver_symbol(const char* name);
+inline void* driver_symbol(const char* name) {
+  static void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  return library == nullptr ? nullptr : dlsym(library, name);
+}
 
 /// Null where the driver is too old to have it.
 template <class Function>

@@ -59,6 +59,13 @@ std::optional<unsigned> Nvml::max_clock_mhz(Clock clock) const {
   return query<unsigned>("nvmlDeviceGetMaxClockInfo", clock);
 }
 
+std::optional<unsigned> Nvml::power_mw() const { return query<unsigned>("nvmlDeviceGetPowerUsage"); }
+
+std::optional<unsigned> Nvml::temperature_c() const {
+  constexpr int die = 0;
+  return query<unsigned>("nvmlDeviceGetTemperature", die);
+}
+
 std::optional<bool> Nvml::persistence_mode() const {
   const auto mode = query<int>("nvmlDeviceGetPersistenceMode");
   if (!mode) return std::nullopt;

@@ -20,6 +20,9 @@ class Nvml {
   [[nodiscard]] std::optional<std::string> driver_version() const;
   [[nodiscard]] std::optional<unsigned> clock_mhz(Clock clock) const;
   [[nodiscard]] std::optional<unsigned> max_clock_mhz(Clock clock) const;
+  /// Ampere and later GPUs, but for the A100, give the mean of the last second.
+  [[nodiscard]] std::optional<unsigned> power_mw() const;
+  [[nodiscard]] std::optional<unsigned> temperature_c() const;
   [[nodiscard]] std::optional<bool> persistence_mode() const;
   [[nodiscard]] std::optional<bool> mig() const;
   /// What holds the clock down, other than idleness.

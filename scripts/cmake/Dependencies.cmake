@@ -15,6 +15,7 @@ macro(dependency package minimum repository tag)
   endif()
 endmacro()
 
+find_package(Threads REQUIRED)
 dependency(fmt 9 https://github.com/fmtlib/fmt 11.2.0)
 dependency(nlohmann_json 3.11 https://github.com/nlohmann/json v3.11.3)
 dependency(CLI11 2.1 https://github.com/CLIUtils/CLI11 v2.4.2)

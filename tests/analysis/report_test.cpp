@@ -26,7 +26,7 @@ Report report_on(const std::vector<blocksched::Run>& all) {
   runs.reserve(all.size());
   for (const auto& run : all) runs.push_back({"file" + std::to_string(runs.size()), run});
   label_runs(runs);
-  return report_of(runs, {}, "");
+  return report_of(runs, {}, {}, "");
 }
 
 std::map<std::string, Figure> figures_of(const Report& report) {

@@ -160,9 +160,9 @@ TEST(DamagedTraces, AreRefusedOrReadButNeverCrash) {
       Record record;
       add_process(record, traced.analysis, 0);
       std::ostringstream out;
-      write_perfetto(traced.sessions, {[](const std::string&) { return true; }}, out);
+      write_perfetto(traced.sessions, {[](const std::string&) { return true; }}, {}, {}, out);
       out << session_document(traced.analysis, {}).text({})
-          << report_json(report_of({}, {&traced.analysis, 1}, ""));
+          << report_json(report_of({}, {&traced.analysis, 1}, {}, ""));
       ++read;
     } catch (const BadInput&) {  // NOLINT(bugprone-empty-catch): a refusal is as good.
     }

@@ -7,6 +7,7 @@
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace blocksched::trace {
 
@@ -27,6 +28,14 @@ enum class Chunk : std::uint32_t {
   warps = 3,   ///< The same for each warp.
   name = 4,    ///< The kernel of the launches that follow, as bytes of UTF-8 padded with zeros.
   end = 5,     ///< No record. A file without it is cut off.
+  // Those of a recorded program, which program_records.h defines. Its names are numbered in their order.
+  calls = 6,
+  work = 7,
+  ranges = 8,
+  samples = 9,
+  device = 10,
+  status = 11,
+  note = 12,  ///< A JSON object, padded with zeros.
 };
 
 /// Followed by `records` records of `record_bytes` each, which make a multiple of eight bytes.
@@ -103,10 +112,12 @@ class Writer {
     put(records, count);
   }
 
-  void name(std::string text) {
-    text.resize((text.size() + 8) / 8 * 8);
-    append(Chunk::name, text.data(), text.size());
+  void text(Chunk type, std::string bytes) {
+    bytes.resize((bytes.size() + 8) / 8 * 8);
+    append(type, bytes.data(), bytes.size());
   }
+
+  void name(std::string bytes) { text(Chunk::name, std::move(bytes)); }
 
   void end() { begin<char>(Chunk::end, 0); }
 

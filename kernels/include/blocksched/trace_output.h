@@ -26,6 +26,8 @@ class TraceOutput {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
+  Writer& writer() { return writer_; }
+
   /// For a launch of this kernel.
   Writer& writer(const std::string& name) {
     if (!named_ || name != name_) writer_.name(name_ = name);

@@ -1,0 +1,384 @@
+#include "analysis/estimators/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/estimators/call_sums.h"
+#include "analysis/estimators/summarize.h"
+#include "analysis/model/error.h"
+
+namespace blocksched {
+namespace {
+
+using Value = std::optional<double>;
+
+// A thread that does something else for longer between two launches is not just preparing the next.
+constexpr double longest_pause_ns = 200'000;
+// Of a kernel's time: what dispatch alone must explain for the kernel to be bound by it.
+constexpr double dispatch_share = 0.9;
+constexpr std::array larger_by{2, 4, 8};
+constexpr int largest_block = 1024;
+
+double time_in(const Run& run, const std::string& name) {
+  const auto* const result = run.result(name);
+  const auto time = result == nullptr ? std::nullopt : summarize(*result).metric("time");
+  if (!time)
+    throw BadInput(
+        fmt::format("the diagnosis needs a measured row {}; run blocksched_bench with no filter", name));
+  return time->value;
+}
+
+/// A graph cannot hold such a call, since it waits for the GPU or tells the host how far that is.
+bool is_barrier(std::string_view call) {
+  const auto has = [call](std::string_view part) { return call.find(part) != std::string_view::npos; };
+  return has("Synchronize") || has("Query") || has("ElapsedTime") ||
+         (!has("Async") && (has("Memcpy") || has("Malloc") || has("Alloc") || has("Free")));
+}
+
+/// The program's calls, with what recording added to them set apart.
+struct Host {
+  Host(const Program& program, const std::vector<double>& added_ns, const std::vector<bool>& launches,
+       const std::vector<bool>& barrier_names)
+      : added(program, [&](std::size_t call) { return added_ns[call]; }),
+        launching(program,
+                  [&](std::size_t call) {
+                    return launches[call] ? std::max(0.0, ns_in(program.calls[call]) - added_ns[call]) : 0;
+                  }),
+        other(program,
+              [&](std::size_t call) {
+                return launches[call] ? 0 : std::max(0.0, ns_in(program.calls[call]) - added_ns[call]);
+              }),
+        barriers(program, [&](std::size_t call) { return barrier_names[program.calls[call].name] ? 1 : 0; }) {
+  }
+
+  CallSums added;
+  CallSums launching;
+  CallSums other;
+  CallSums barriers;
+};
+
+Host host_of(const Program& program) {
+  const auto cost = program.cost.value_or(RecordingCost{});
+  std::vector added(program.calls.size(), cost.call_ns);
+  std::vector<bool> launches(program.calls.size());
+  for (std::size_t work = 0; work < program.work.size(); ++work) {
+    const auto call = program.callers[work];
+    if (call == nothing) continue;
+    added[call] = program.work[work].graph == 0 ? cost.launch_ns : added[call] + cost.node_ns;
+    launches[call] = true;
+  }
+  std::vector<bool> barrier_names;
+  barrier_names.reserve(program.names.size());
+  for (const auto& name : program.names) barrier_names.push_back(is_barrier(name));
+  return {program, added, launches, barrier_names};
+}
+
+/// A work in its GPU's order.
+struct Step {
+  const WorkRecord* work;
+  std::uint32_t call;
+  std::uint64_t free_since;  ///< The end of all earlier work.
+
+  [[nodiscard]] double gap() const { return std::max(0.0, ns_between(free_since, work->begin)); }
+  [[nodiscard]] double busy() const {
+    return std::max(0.0, ns_between(std::max(free_since, work->begin), work->end));
+  }
+};
+
+struct Idle {
+  double launching = 0;
+  double other_calls = 0;
+  double own_code = 0;
+  double recording = 0;
+  double queued = 0;
+};
+
+/// Follows a stretch of launches that one graph could hold on two clocks: as it would run unrecorded, and as
+/// that graph. Both count from the start of its first work.
+struct Stretch {
+  struct Thread {
+    std::uint32_t last_call;
+    double added = 0;
+  };
+
+  std::map<std::uint32_t, Thread> threads{};
+  std::uint64_t origin = 0;
+  double latency = 0;
+  double plain = 0;
+  double graph = 0;
+  double own_code = 0;
+};
+
+struct KernelCosts {
+  double count = 0;
+  double total = 0;
+  double own = 0;  ///< Less what an empty kernel is recorded to take.
+  double waited = 0;
+  double graph_saving = 0;
+  double blocks = 0;
+};
+
+struct Shape {
+  std::uint32_t name;
+  int block_size;
+  int cluster_size;
+
+  auto operator<=>(const Shape&) const = default;
+};
+
+class Diagnosis {
+ public:
+  Diagnosis(const Program& program, const Host& host, const GpuCosts& costs)
+      : program_(&program),
+        host_(&host),
+        costs_(&costs),
+        empty_ns_(program.cost.value_or(RecordingCost{}).empty_kernel_ns) {}
+
+  void add(const Step& step) {
+    const double waited = explain_gap(step);
+    const double saved = follow(step);
+    const auto& work = *step.work;
+    if (work.kind != WorkKind::kernel) return;
+    auto& kernel = kernels[{work.name, work.block_size, work.cluster_size}];
+    ++kernel.count;
+    kernel.total += ns_in(work);
+    kernel.own += std::max(0.0, ns_in(work) - empty_ns_);
+    kernel.waited += work.graph == 0 ? std::min(waited, costs_->round_trip) : 0;
+    kernel.graph_saving += saved;
+    kernel.blocks += static_cast<double>(work.amount);
+  }
+
+  void end_stretch() {
+    graph_saving += stretch_.plain - stretch_.graph;
+    graph_saving_with_code += std::max(0.0, stretch_.plain - std::max(stretch_.graph, stretch_.own_code));
+    stretch_ = {};
+  }
+
+  Idle idle;
+  double graph_saving = 0;
+  double graph_saving_with_code = 0;
+  std::map<Shape, KernelCosts> kernels;
+
+ private:
+  /// A gap before a late launch is put down to what the launching thread did for that long, up to the end of
+  /// its call. Returns the wait for the host, net of recording.
+  double explain_gap(const Step& step) {
+    const double gap = step.gap();
+    const auto* const call = step.call == nothing ? nullptr : &program_->calls[step.call];
+    if (call == nullptr || gap + empty_ns_ <= costs_->stream_chain * 1.25 ||
+        ns_between(call->end, step.free_since) > costs_->start) {
+      idle.queued += gap;
+      return 0;
+    }
+    const auto end = std::min(call->end, step.work->begin);
+    const auto from =
+        host_->added.place_of(call->thread, end - std::min(end, static_cast<std::uint64_t>(gap)));
+    const auto to =
+        end == call->end ? CallSums::Place{step.call + 1} : host_->added.place_of(call->thread, end);
+    const double launching = host_->launching.between(from, to);
+    const double other = host_->other.between(from, to);
+    const double rest = std::max(0.0, gap - launching - other);
+    const double recording = std::min(rest, host_->added.between(from, to));
+    idle.launching += launching;
+    idle.other_calls += other;
+    idle.recording += recording;
+    idle.own_code += rest - recording;
+    return gap - recording;
+  }
+
+  [[nodiscard]] bool fits_a_graph(const Step& step) const {
+    if (step.call == nothing || step.work->graph != 0) return false;
+    const auto& call = program_->calls[step.call];
+    const bool blocked = is_copy(*step.work) && call.end >= step.work->end;
+    return !blocked && host_->barriers.between({step.call}, {step.call + 1}) == 0;
+  }
+
+  [[nodiscard]] bool continues(const Step& step) const {
+    if (stretch_.threads.empty()) return false;
+    const auto& call = program_->calls[step.call];
+    const auto thread = stretch_.threads.find(call.thread);
+    if (thread == stretch_.threads.end()) return call.end <= step.free_since;
+    const auto [first, last] = std::minmax(thread->second.last_call, step.call);
+    // A slow call that keeps the GPU waiting is loading the kernel, which a graph does too.
+    const double pause =
+        std::min(step.gap(), ns_between(program_->calls[first].end, program_->calls[last].end));
+    return host_->barriers.between({first}, {last}) == 0 && pause <= longest_pause_ns;
+  }
+
+  /// Returns what a graph would save on this step.
+  double follow(const Step& step) {
+    const bool fits = fits_a_graph(step);
+    if (!fits || !continues(step)) end_stretch();
+    if (!fits) return 0;
+    const auto& call = program_->calls[step.call];
+    const bool overlaps = step.work->begin < step.free_since;
+    const double own = overlaps ? step.busy() : std::max(0.0, step.busy() - empty_ns_);
+    if (stretch_.threads.empty()) {
+      const double latency = std::min(ns_between(call.end, step.work->begin), costs_->start - costs_->call);
+      stretch_ = {{{call.thread, {step.call}}}, step.work->begin, latency, own, own};
+      return 0;
+    }
+    auto& thread = stretch_.threads.try_emplace(call.thread, Stretch::Thread{step.call}).first->second;
+    if (step.call > thread.last_call) {
+      const CallSums::Place after_last{thread.last_call + 1};
+      thread.added += host_->added.between(after_last, {step.call + 1});
+      stretch_.own_code += std::max(0.0, ns_between(program_->calls[thread.last_call].end, call.begin) -
+                                             host_->added.between(after_last, {step.call}));
+      thread.last_call = step.call;
+    }
+    const double link = overlaps ? 0 : std::min(costs_->stream_chain, step.gap() + empty_ns_);
+    const double issued = ns_between(stretch_.origin, call.end) - thread.added + stretch_.latency;
+    // Unrecorded, it waits no longer than it did.
+    const double wait =
+        std::max(link, std::min(issued - stretch_.plain, overlaps ? 0 : step.gap() + empty_ns_));
+    const double graph_link = std::min(link, costs_->graph_chain);
+    stretch_.plain += wait + own;
+    stretch_.graph += graph_link + own;
+    return wait - graph_link;
+  }
+
+  const Program* program_;
+  const Host* host_;
+  const GpuCosts* costs_;
+  double empty_ns_;
+  Stretch stretch_;
+};
+
+Value per_block(const GpuCosts& costs, int block_size, int cluster_size) {
+  const auto plain = block_size > largest_block ? std::nullopt : costs.grids.least_per_block(block_size);
+  if (!plain || cluster_size == 0) return plain;
+  const auto found = costs.per_block_in_cluster.find(cluster_size);
+  return found == costs.per_block_in_cluster.end() ? Value() : std::max(*plain, found->second);
+}
+
+struct Tables {
+  ProgramTable gpus{.key = "gpus",
+                    .title = "The GPU's time",
+                    .columns = {{"span_ns", "from its first work to its last"},
+                                {"busy_ns", "  busy"},
+                                {"idle_ns", "  idle"},
+                                {"queued_ns", "    with the next work already queued"},
+                                {"waiting_ns", "    waiting for a launch"},
+                                {"launching_ns", "      during launch calls"},
+                                {"other_calls_ns", "      during other CUDA calls"},
+                                {"own_code_ns", "      during the program's own code"},
+                                {"recording_ns", "    because of the recording"},
+                                {"graph_saving_ns", "graphs would save"},
+                                {"graph_saving_with_code_ns", "  if the code between launches has to stay"}},
+                    .upright = true};
+  ProgramTable launch_bound{.key = "launch_bound",
+                            .title = "Kernels bound by the launch path",
+                            .columns = {{"count", "count", Measure::count},
+                                        {"total_ns", "total"},
+                                        {"launch_ns", "launch path"},
+                                        {"graph_saving_ns", "graphs would save"}},
+                            .lead = 2};
+  ProgramTable dispatch_bound{.key = "dispatch_bound",
+                              .title = "Kernels bound by block dispatch",
+                              .columns = {{"block_size", "threads", Measure::count, OverRanks::mean},
+                                          {"count", "count", Measure::count},
+                                          {"total_ns", "total"},
+                                          {"dispatch_ns", "dispatch"},
+                                          {"saving_2x_ns", "2× saves"},
+                                          {"saving_4x_ns", "4× saves"},
+                                          {"saving_8x_ns", "8× saves"}},
+                              .lead = 2};
+};
+
+void add_kernels(Tables& tables, const Program& program, const std::string& gpu, const Diagnosis& diagnosis,
+                 const GpuCosts& costs) {
+  std::map<std::string, KernelCosts> by_name;
+  for (const auto& [shape, kernel] : diagnosis.kernels) {
+    const auto name = gpu + program.names[shape.name];
+    auto& all = by_name[name];
+    all = {all.count + kernel.count, all.total + kernel.total, all.own + kernel.own,
+           all.waited + kernel.waited, all.graph_saving + kernel.graph_saving};
+
+    const auto least = per_block(costs, shape.block_size, shape.cluster_size);
+    const double dispatch = kernel.blocks * least.value_or(0);
+    // A grid that is over sooner than the next could start is bound by its launch.
+    if (dispatch < dispatch_share * kernel.own || dispatch < kernel.count * costs.stream_chain) continue;
+    auto& row = tables.dispatch_bound.rows.emplace_back(ProgramRow{
+        fmt::format("{} ({} threads{})", name, shape.block_size,
+                    shape.cluster_size == 0 ? "" : fmt::format(", clusters of {}", shape.cluster_size)),
+        {shape.block_size, kernel.count, kernel.total, dispatch}});
+    for (const int factor : larger_by) {
+      const auto larger = per_block(costs, shape.block_size * factor, shape.cluster_size);
+      row.values.push_back(
+          larger ? Value(std::max(0.0, std::min(dispatch, kernel.own) - kernel.blocks / factor * *larger))
+                 : Value());
+    }
+  }
+  for (const auto& [name, kernel] : by_name) {
+    if (kernel.waited <= kernel.total) continue;
+    tables.launch_bound.rows.push_back(
+        {name,
+         {kernel.count, kernel.total, kernel.waited, program.cost ? Value(kernel.graph_saving) : Value()}});
+  }
+}
+
+}  // namespace
+
+GpuCosts::GpuCosts(const Run& run)
+    : gpu{run.environment.gpu.name, run.environment.gpu.sm_count},
+      grids(run),
+      call(time_in(run, "launch/call")),
+      start(time_in(run, "launch/start")),
+      round_trip(time_in(run, "launch/round_trip")),
+      stream_chain(time_in(run, "launch/chain/stream")),
+      graph_chain(time_in(run, "launch/chain/graph")) {
+  for (const auto& result : run.results) {
+    if (result.experiment != "scheduler/dispatch" || !result.axes.contains("cluster_size")) continue;
+    if (const auto time = summarize(result).metric("per_block")) {
+      per_block_in_cluster[static_cast<int>(result.axes.at("cluster_size"))] = time->value;
+    }
+  }
+}
+
+std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<const GpuCosts> costs) {
+  Tables tables;
+  const auto host = costs.empty() ? std::nullopt : std::optional(host_of(program));
+  for (const auto& [device, gpu] : program.gpus) {
+    const auto own = std::ranges::equal_range(
+        program.work, device, {}, [](const WorkRecord& work) { return std::uint32_t{work.device}; });
+    const auto first = std::ranges::find_if(own, is_timed);
+    if (first == own.end()) continue;
+    const auto known =
+        std::ranges::find_if(costs, [&wanted = gpu](const GpuCosts& one) { return one.describes(wanted); });
+    std::optional<Diagnosis> diagnosis;
+    if (host && known != costs.end()) diagnosis.emplace(program, *host, *known);
+
+    double busy = 0;
+    auto free_since = first->begin;
+    for (auto work = first; work != own.end(); ++work) {
+      const Step step{&*work, program.callers[static_cast<std::size_t>(work - program.work.begin())],
+                      free_since};
+      busy += step.busy();
+      if (diagnosis) diagnosis->add(step);
+      free_since = std::max(free_since, work->end);
+    }
+    const double span = ns_between(first->begin, free_since);
+    auto& values =
+        tables.gpus.rows.emplace_back(ProgramRow{program.gpu_label(device), {span, busy, span - busy}})
+            .values;
+    if (diagnosis) {
+      diagnosis->end_stretch();
+      const auto& idle = diagnosis->idle;
+      values.insert(values.end(), {idle.queued, idle.launching + idle.other_calls + idle.own_code,
+                                   idle.launching, idle.other_calls, idle.own_code});
+      if (program.cost)
+        values.insert(values.end(),
+                      {idle.recording, diagnosis->graph_saving, diagnosis->graph_saving_with_code});
+      add_kernels(tables, program, program.gpus.size() > 1 ? program.gpu_label(device) + " " : "", *diagnosis,
+                  *known);
+    }
+    values.resize(tables.gpus.columns.size());
+  }
+  order_rows(tables.launch_bound);
+  order_rows(tables.dispatch_bound);
+  return {std::move(tables.gpus), std::move(tables.launch_bound), std::move(tables.dispatch_bound)};
+}
+
+}  // namespace blocksched

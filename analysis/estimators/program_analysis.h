@@ -1,0 +1,33 @@
+// Recorded programs with all their tables.
+#pragma once
+
+#include "analysis/estimators/diagnosis.h"
+
+namespace blocksched {
+
+struct ProgramAnalysis {
+  const Program* program;
+  std::vector<ProgramTable> tables;      ///< The same ones for every program.
+  std::vector<std::string> undiagnosed;  ///< GPUs that it used and none of the runs describes.
+};
+
+struct JobAnalysis {
+  std::vector<ProgramAnalysis> programs;
+  std::vector<ProgramTable> means{};  ///< Only for several programs.
+  bool diagnosed = false;             ///< Runs were given.
+
+  [[nodiscard]] bool any_diagnosed() const {
+    return std::ranges::any_of(programs, [](const ProgramAnalysis& one) {
+      return one.undiagnosed.size() < one.program->gpus.size();
+    });
+  }
+
+  [[nodiscard]] const std::vector<ProgramTable>& tables() const {
+    return programs.size() == 1 ? programs.front().tables : means;
+  }
+};
+
+/// Throws `BadInput` if a program is there twice.
+JobAnalysis analyze_programs(std::span<const Program> programs, std::span<const GpuCosts> costs);
+
+}  // namespace blocksched

@@ -1,0 +1,103 @@
+#include "analysis/estimators/program_table.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "analysis/stats/descriptive.h"
+
+namespace blocksched {
+namespace {
+
+/// The rows of one name, by the program that has each.
+using Alike = std::vector<std::pair<std::size_t, const ProgramRow*>>;
+
+void add_column(ProgramRow& row, const Alike& alike, std::size_t column, OverRanks rule,
+                std::size_t programs) {
+  std::vector<double> values;
+  std::vector<std::size_t> owners;
+  for (const auto& [program, one] : alike) {
+    if (const auto value = one->values[column]) {
+      values.push_back(*value);
+      owners.push_back(program);
+    }
+  }
+  if (values.empty()) {
+    row.values.emplace_back();
+    row.spreads.emplace_back();
+    return;
+  }
+  const auto greatest = std::ranges::max_element(values);
+  Spread spread{.greatest = *greatest,
+                .greatest_at = owners[static_cast<std::size_t>(greatest - values.begin())]};
+  if (rule == OverRanks::amount) values.resize(values.size() + programs - alike.size());
+  const auto all = mean_of(values);
+  spread.least = std::ranges::min(values);
+  spread.deviation = all.deviation;
+  row.spreads.emplace_back(spread);
+  row.values.emplace_back(all.value);
+  if (rule == OverRanks::least) row.values.back() = spread.least;
+  if (rule == OverRanks::greatest) row.values.back() = spread.greatest;
+}
+
+}  // namespace
+
+void order_rows(ProgramTable& table, std::span<const std::size_t> parents) {
+  auto& rows = table.rows;
+  const auto top = rows.size();
+  const auto parent_of = [&](std::size_t row) {
+    return parents.empty() || parents[row] == row ? top : parents[row];
+  };
+  std::vector<std::size_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t row) {
+    return std::pair(parent_of(row), table.upright ? 0 : -rows[row].values[table.lead].value_or(0));
+  });
+  std::vector<ProgramRow> ordered;
+  ordered.reserve(rows.size());
+  const auto add_children = [&](const auto& self, std::size_t parent,
+                                std::size_t depth) -> void {  // NOLINT(misc-no-recursion)
+    for (const auto row : std::ranges::equal_range(order, parent, {}, parent_of)) {
+      ordered.push_back(std::move(rows[row]));
+      ordered.back().depth = depth;
+      self(self, row, depth + 1);
+    }
+  };
+  add_children(add_children, top, 0);
+  rows = std::move(ordered);
+}
+
+std::vector<ProgramTable> over_ranks(std::span<const std::vector<ProgramTable>* const> programs) {
+  std::vector<ProgramTable> means;
+  for (const auto& model : *programs.front()) {
+    std::map<std::pair<std::size_t, std::string_view>, std::size_t> places;
+    std::vector<Alike> rows;
+    std::vector<std::size_t> parents;
+    for (std::size_t program = 0; program < programs.size(); ++program) {
+      std::vector<std::size_t> above;
+      for (const auto& row : (*programs[program])[means.size()].rows) {
+        above.resize(row.depth);
+        const auto [place, fresh] =
+            places.try_emplace({above.empty() ? SIZE_MAX : above.back(), row.name}, rows.size());
+        if (fresh) {
+          parents.push_back(above.empty() ? rows.size() : above.back());
+          rows.emplace_back();
+        }
+        rows[place->second].emplace_back(program, &row);
+        above.push_back(place->second);
+      }
+    }
+    auto& table = means.emplace_back(
+        ProgramTable{model.key, model.title, model.columns, {}, model.lead, model.upright});
+    for (const auto& alike : rows) {
+      auto& row = table.rows.emplace_back(ProgramRow{alike.front().second->name, {}});
+      for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        add_column(row, alike, column, table.columns[column].over_ranks, programs.size());
+      }
+    }
+    order_rows(table, parents);
+  }
+  return means;
+}
+
+}  // namespace blocksched

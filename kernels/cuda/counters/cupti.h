@@ -1,0 +1,54 @@
+// CUPTI's profiler functions, looked up at run time so that a program which counts nothing never loads it.
+#pragma once
+
+#include <cupti_pmsampling.h>
+#include <cupti_profiler_host.h>
+#include <cupti_profiler_target.h>
+#include <cupti_target.h>
+
+#include "kernels/cuda/counters/counters.h"
+
+namespace blocksched::cuda::cupti {
+
+/// Throws `NoCounters`, as `check` does.
+void* symbol(const char* name);
+void check(CUptiResult status, const char* function);
+
+template <class Parameters>
+CUptiResult attempt(const char* function, Parameters& parameters) {
+  return reinterpret_cast<CUptiResult (*)(Parameters*)>(symbol(function))(&parameters);
+}
+
+/// Returns the parameters, with CUPTI's answers in them.
+template <class Parameters>
+Parameters call(const char* function, Parameters parameters) {
+  check(attempt(function, parameters), function);
+  return parameters;
+}
+
+/// Knows a chip's metrics, and gathers a set of them.
+class Host {
+ public:
+  /// `available` may be empty.
+  Host(const std::string& chip, const std::vector<std::uint8_t>& available);
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+  ~Host();
+
+  [[nodiscard]] CUpti_Profiler_Host_Object* get() const { return object_; }
+  /// False for a name that it does not know.
+  [[nodiscard]] bool add(const std::string& metric) const;
+  [[nodiscard]] std::vector<std::uint8_t> configuration() const;
+
+ private:
+  CUpti_Profiler_Host_Object* object_;
+};
+
+struct Identity {
+  std::string chip;
+  std::vector<std::uint8_t> available;
+};
+
+Identity identify(int device);
+
+}  // namespace blocksched::cuda::cupti
