@@ -1,4 +1,4 @@
-"""ReFrame checks that run blocksched_bench. docs/clusters.md shows how to call them."""
+"""ReFrame checks that run blocksched_bench and blocksched_record. docs/clusters.md shows how to call them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 
 import reframe as rfm
 import reframe.utility.sanity as sn
-from reframe.core.builtins import run_before, sanity_function, variable
+from reframe.core.builtins import run_after, run_before, sanity_function, variable
 from reframe.core.exceptions import SanityError
 
 # Performance variable: benchmark, metric and unit.
@@ -32,28 +32,32 @@ def from_working_folder(path: str) -> str:
     return shlex.quote(str(Path(path).expanduser().absolute()))
 
 
-@rfm.simple_test
-class BlockschedCheck(rfm.RunOnlyRegressionTest):
-    """Measures one GPU. With a baseline, it passes only if blocksched's verdict is a pass."""
-
-    #: The folder with blocksched and blocksched_bench.
+class OnAGpu(rfm.RunOnlyRegressionTest):
+    #: The folder with blocksched's programs.
     programs = variable(str, value=str(Path(__file__).resolve().parents[2] / "build"))
-    #: A run, or a folder with a run for each GPU.
-    baseline = variable(str, value="")
-    #: Each test's runs go into a new folder below this one, since ReFrame empties its own folders.
-    save_to = variable(str, value="blocksched_runs")
-    #: As for --device. The default is a baseline file's GPU, or else the first.
-    device = variable(str, value="")
-    #: More arguments for blocksched_bench.
+    #: More arguments for blocksched_bench or blocksched_record.
     flags = variable(str, value="")
-    #: Filled in from the program, for the performance log.
-    tool_version = variable(str, value="")
 
     valid_systems = ["*"]
     valid_prog_environs = ["*"]
     tags = {"gpu", "benchmark", "blocksched"}
     sourcesdir = None
     num_gpus_per_node = 1
+
+
+@rfm.simple_test
+class BlockschedCheck(OnAGpu):
+    """Measures one GPU. With a baseline, it passes only if blocksched's verdict is a pass."""
+
+    #: A run, or a folder with a run for each GPU.
+    baseline = variable(str, value="")
+    #: Each test's runs go into a new folder below this one, since ReFrame empties its own folders.
+    save_to = variable(str, value="blocksched_runs")
+    #: As for --device. The default is a baseline file's GPU, or else the first.
+    device = variable(str, value="")
+    #: Filled in from the program, for the performance log.
+    tool_version = variable(str, value="")
+
     exclusive_access = True
     time_limit = "20m"
 
@@ -100,3 +104,67 @@ class BlockschedCheck(rfm.RunOnlyRegressionTest):
             ]
             if own and None not in own:
                 self.perf_variables[name] = sn.make_performance_function(sn.defer(max(own)), unit)
+
+
+@rfm.simple_test
+class BlockschedRecordCheck(OnAGpu):
+    """Records a program on each rank, and logs the means over the ranks. It exists only where `command` is set."""
+
+    #: The program and its arguments, as a shell would split them. It runs in ReFrame's stage folder.
+    command = variable(str, value="")
+    #: The calls whose shares of all CUDA calls' time are logged.
+    calls = variable(str, value="cudaLaunchKernel cudaMemcpy cudaDeviceSynchronize")
+
+    @run_after("init")
+    def need_a_command(self) -> None:
+        if not self.command:
+            self.valid_systems = []
+
+    @run_before("run")
+    def set_command(self) -> None:
+        programs = from_working_folder(self.programs)
+        program, *arguments = shlex.split(self.command)
+        self.executable = f"{programs}/blocksched_record"
+        self.executable_opts = [
+            "--out=program.trace",
+            *map(shlex.quote, shlex.split(self.flags)),
+            "--",
+            from_working_folder(program) if "/" in program else shlex.quote(program),
+            *map(shlex.quote, arguments),
+        ]
+        self.postrun_cmds = [
+            'printf "\\nblocksched_record exited with %s\\n" $?',
+            f"{programs}/blocksched analyze program*.trace --json --out=analysis.json",
+        ]
+        self.keep_files = ["analysis.json"]
+
+    def analysis(self) -> Any:
+        file = Path(self.stagedir, "analysis.json")
+        if not file.exists():
+            raise SanityError("; ".join(sn.extractall(r"^blocksched(_record)?: .*", self.stderr)))
+        return json.loads(file.read_text(encoding="utf-8"))
+
+    @sanity_function
+    def recorded_whole(self) -> Any:
+        status = sn.extractsingle(r"^blocksched_record exited with (\d+)$", self.stdout, 1, int, item=-1).evaluate()
+        if status != 0:
+            raise SanityError(f"exit status {status}")
+        analysis = self.analysis()
+        processes = analysis.get("processes", [analysis])
+        if not all(process["whole"] for process in processes):
+            raise SanityError(" ".join(analysis["warnings"]))
+        return sn.assert_ge(len(processes), self.num_tasks, "only {0} of {1} ranks used CUDA")
+
+    @run_before("performance")
+    def set_performance_variables(self) -> None:
+        if self.is_dry_run():
+            return
+        analysis = self.analysis()
+        summary = analysis["summary"]
+        shares = {row["name"]: row["share"] for row in analysis["calls"]}
+        figures = {name: (100 * summary[name], "%") for name in ("call_share", "kernel_share", "copy_share")}
+        figures |= {f"{call}_share": (100 * shares.get(call, 0), "%") for call in self.calls.replace(",", " ").split()}
+        figures |= {name: (summary[name], "B") for name in ("to_device_bytes", "to_host_bytes", "on_device_bytes")}
+        figures |= {name: (summary[name], "ns") for name in ("wall_ns", "kernel_ns", "copy_ns")}
+        for name, (value, unit) in figures.items():
+            self.perf_variables[name] = sn.make_performance_function(sn.defer(value), unit)

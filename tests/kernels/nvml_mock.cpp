@@ -57,6 +57,15 @@ nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t type
   return type == NVML_CLOCK_SM ? answer(device, mhz, 1980U) : NVML_ERROR_INVALID_ARGUMENT;
 }
 
+nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned* mw) {
+  return answer(device, mw, 151'400U);
+}
+
+nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensor,
+                                      unsigned* degrees) {
+  return sensor == NVML_TEMPERATURE_GPU ? answer(device, degrees, 38U) : NVML_ERROR_INVALID_ARGUMENT;
+}
+
 nvmlReturn_t nvmlDeviceGetPersistenceMode(nvmlDevice_t device, nvmlEnableState_t* mode) {
   return answer(device, mode, NVML_FEATURE_ENABLED);
 }

@@ -18,6 +18,8 @@ class MockNvml : public testing::Test {
 void expect_nothing_known(const Nvml& nvml) {
   EXPECT_FALSE(nvml.clock_mhz(Nvml::Clock::sm));
   EXPECT_FALSE(nvml.max_clock_mhz(Nvml::Clock::sm));
+  EXPECT_FALSE(nvml.power_mw());
+  EXPECT_FALSE(nvml.temperature_c());
   EXPECT_FALSE(nvml.persistence_mode());
   EXPECT_FALSE(nvml.mig());
   EXPECT_FALSE(nvml.throttle_reasons());
@@ -29,6 +31,8 @@ TEST_F(MockNvml, FindsTheGpuByItsUuid) {
   EXPECT_EQ(nvml.clock_mhz(Nvml::Clock::sm), 1755);
   EXPECT_EQ(nvml.clock_mhz(Nvml::Clock::memory), 2619);
   EXPECT_EQ(nvml.max_clock_mhz(Nvml::Clock::sm), 1980);
+  EXPECT_EQ(nvml.power_mw(), 151'400);
+  EXPECT_EQ(nvml.temperature_c(), 38);
   EXPECT_EQ(nvml.persistence_mode(), true);
   EXPECT_EQ(nvml.mig(), false);
   EXPECT_THAT(nvml.throttle_reasons().value(), testing::ElementsAre("power_cap", "hardware_thermal"));

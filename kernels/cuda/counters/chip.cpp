@@ -87,7 +87,7 @@ class CuptiChip : public Chip {
   /// 0 if one of them is unknown.
   [[nodiscard]] std::size_t passes(const std::vector<CounterMetric>& metrics) const {
     const Host trial(identity_.chip, identity_.available);
-    if (!std::ranges::all_of(metrics, [&trial](const auto& one) { return trial.add(one.name); })) return 0;
+    if (!trial.add(cupti::names_of(metrics))) return 0;
     auto image = trial.configuration();
     return call("cuptiProfilerHostGetNumOfPasses",
                 CUpti_Profiler_Host_GetNumOfPasses_Params{

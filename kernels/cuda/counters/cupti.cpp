@@ -74,13 +74,12 @@ Host::~Host() {
   attempt("cuptiProfilerHostDeinitialize", done);
 }
 
-bool Host::add(const std::string& metric) const {
-  const char* name = metric.c_str();
+bool Host::add(std::vector<const char*> metrics) const {
   CUpti_Profiler_Host_ConfigAddMetrics_Params added{
       .structSize = CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
       .pHostObject = object_,
-      .ppMetricNames = &name,
-      .numMetrics = 1};
+      .ppMetricNames = metrics.data(),
+      .numMetrics = metrics.size()};
   return attempt("cuptiProfilerHostConfigAddMetrics", added) == CUPTI_SUCCESS;
 }
 
@@ -98,6 +97,13 @@ std::vector<std::uint8_t> Host::configuration() const {
            .configImageSize = image.size(),
            .pConfigImage = image.data()});
   return image;
+}
+
+std::vector<const char*> names_of(const std::vector<CounterMetric>& metrics) {
+  std::vector<const char*> names;
+  names.reserve(metrics.size());
+  for (const auto& metric : metrics) names.push_back(metric.name.c_str());
+  return names;
 }
 
 Identity identify(int device) {

@@ -36,13 +36,15 @@ class Host {
   ~Host();
 
   [[nodiscard]] CUpti_Profiler_Host_Object* get() const { return object_; }
-  /// False for a name that it does not know.
-  [[nodiscard]] bool add(const std::string& metric) const;
+  /// All at once, since each call begins another pass. False for a name that it does not know.
+  [[nodiscard]] bool add(std::vector<const char*> metrics) const;
   [[nodiscard]] std::vector<std::uint8_t> configuration() const;
 
  private:
   CUpti_Profiler_Host_Object* object_;
 };
+
+std::vector<const char*> names_of(const std::vector<CounterMetric>& metrics);
 
 struct Identity {
   std::string chip;

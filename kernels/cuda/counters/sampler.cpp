@@ -36,11 +36,9 @@ class CuptiSampler : public Sampler {
       : device_(device),
         host_(identity.chip, identity.available),
         metrics_(std::move(metrics)),
+        names_(cupti::names_of(metrics_)),
         interval_ns_(interval_ns) {
-    for (const auto& metric : metrics_) {
-      if (!host_.add(metric.name)) throw BadMetrics("a " + identity.chip + " cannot sample " + metric.name);
-      names_.push_back(metric.name.c_str());
-    }
+    if (!host_.add(names_)) throw BadMetrics("a " + identity.chip + " cannot sample these metrics");
     configuration_ = host_.configuration();
     enable();
     sample_bytes_ = (image_bytes(2 * spare_samples) - image_bytes(spare_samples)) / spare_samples;
