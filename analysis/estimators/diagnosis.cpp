@@ -18,6 +18,8 @@ using Value = std::optional<double>;
 constexpr double longest_pause_ns = 200'000;
 // Of a kernel's time: what dispatch alone must explain for the kernel to be bound by it.
 constexpr double dispatch_share = 0.9;
+// Queued kernels follow each other within this factor of the measured chain.
+constexpr double chain_tolerance = 1.25;
 constexpr std::array larger_by{2, 4, 8};
 constexpr int largest_block = 1024;
 
@@ -62,6 +64,10 @@ struct Host {
 Host host_of(const Program& program) {
   const auto cost = program.cost.value_or(RecordingCost{});
   std::vector added(program.calls.size(), cost.call_ns);
+  const auto held = std::ranges::find(program.names, trace::held_call) - program.names.begin();
+  for (std::size_t call = 0; call < added.size(); ++call) {
+    if (program.calls[call].name == held) added[call] = ns_in(program.calls[call]);
+  }
   std::vector<bool> launches(program.calls.size());
   for (std::size_t work = 0; work < program.work.size(); ++work) {
     const auto call = program.callers[work];
@@ -111,43 +117,66 @@ struct Stretch {
   double own_code = 0;
 };
 
-struct KernelCosts {
-  double count = 0;
-  double total = 0;
-  double own = 0;  ///< Less what an empty kernel is recorded to take.
-  double waited = 0;
-  double graph_saving = 0;
-  double blocks = 0;
-};
-
 struct Shape {
-  std::uint32_t name;
+  std::string_view name;
   int block_size;
   int cluster_size;
 
   auto operator<=>(const Shape&) const = default;
 };
 
+/// The kernels of all GPUs.
+struct Kernels {
+  struct ByLaunch {
+    double count = 0;
+    double total = 0;
+    double waited = 0;
+    double graph_saving = 0;
+  };
+
+  /// Only those launches that dispatch binds.
+  struct ByDispatch {
+    double count = 0;
+    double total = 0;
+    double dispatch = 0;
+    std::array<Value, larger_by.size()> savings{};
+  };
+
+  std::map<std::uint32_t, ByLaunch> by_launch;
+  std::map<Shape, ByDispatch> by_dispatch;
+};
+
+Value per_block(const GpuCosts& costs, int block_size, int cluster_size) {
+  const auto plain = block_size > largest_block ? std::nullopt : costs.grids.least_per_block(block_size);
+  if (!plain || cluster_size == 0) return plain;
+  const auto found = costs.per_block_in_cluster.find(cluster_size);
+  return found == costs.per_block_in_cluster.end() ? Value() : std::max(*plain, found->second);
+}
+
 class Diagnosis {
  public:
-  Diagnosis(const Program& program, const Host& host, const GpuCosts& costs)
+  Diagnosis(const Program& program, const Host& host, const GpuCosts& costs, Kernels& kernels)
       : program_(&program),
         host_(&host),
         costs_(&costs),
+        kernels_(&kernels),
         empty_ns_(program.cost.value_or(RecordingCost{}).empty_kernel_ns) {}
 
   void add(const Step& step) {
-    const double waited = explain_gap(step);
-    const double saved = follow(step);
+    const double late = late_part(step);
+    idle.queued += step.gap() - late;
+    const double waited = late > 0 ? explain(step, late) : 0;
+    const double saved = follow(step, late);
     const auto& work = *step.work;
     if (work.kind != WorkKind::kernel) return;
-    auto& kernel = kernels[{work.name, work.block_size, work.cluster_size}];
+    auto& kernel = kernels_->by_launch[work.name];
     ++kernel.count;
     kernel.total += ns_in(work);
-    kernel.own += std::max(0.0, ns_in(work) - empty_ns_);
-    kernel.waited += work.graph == 0 ? std::min(waited, costs_->round_trip) : 0;
+    // After a pause, it is the host that sets the pace.
+    kernel.waited +=
+        work.graph == 0 && step.gap() <= longest_pause_ns ? std::min(waited, costs_->round_trip) : 0;
     kernel.graph_saving += saved;
-    kernel.blocks += static_cast<double>(work.amount);
+    add_if_dispatch_binds(work);
   }
 
   void end_stretch() {
@@ -159,19 +188,38 @@ class Diagnosis {
   Idle idle;
   double graph_saving = 0;
   double graph_saving_with_code = 0;
-  std::map<Shape, KernelCosts> kernels;
 
  private:
-  /// A gap before a late launch is put down to what the launching thread did for that long, up to the end of
-  /// its call. Returns the wait for the host, net of recording.
-  double explain_gap(const Step& step) {
-    const double gap = step.gap();
-    const auto* const call = step.call == nothing ? nullptr : &program_->calls[step.call];
-    if (call == nullptr || gap + empty_ns_ <= costs_->stream_chain * 1.25 ||
-        ns_between(call->end, step.free_since) > costs_->start) {
-      idle.queued += gap;
-      return 0;
+  void add_if_dispatch_binds(const WorkRecord& work) {
+    const auto blocks = static_cast<double>(work.amount);
+    const double own = ns_in(work) - empty_ns_;
+    const double dispatch = blocks * per_block(*costs_, work.block_size, work.cluster_size).value_or(0);
+    // A grid that is over sooner than the next could start is bound by its launch.
+    if (dispatch < dispatch_share * own || dispatch < costs_->stream_chain) return;
+    auto& kernel = kernels_->by_dispatch[{program_->names[work.name], work.block_size, work.cluster_size}];
+    ++kernel.count;
+    kernel.total += ns_in(work);
+    kernel.dispatch += dispatch;
+    for (std::size_t i = 0; i < larger_by.size(); ++i) {
+      if (const auto larger = per_block(*costs_, work.block_size * larger_by.at(i), work.cluster_size)) {
+        auto& saving = kernel.savings.at(i);
+        saving =
+            saving.value_or(0) + std::max(0.0, std::min(dispatch, own) - blocks / larger_by.at(i) * *larger);
+      }
     }
+  }
+
+  /// Of the gap before the work: the part until its launch could have reached the GPU.
+  [[nodiscard]] double late_part(const Step& step) const {
+    if (step.call == nothing || step.gap() + empty_ns_ <= costs_->stream_chain * chain_tolerance) return 0;
+    return std::clamp(ns_between(step.free_since, program_->calls[step.call].end) + costs_->start, 0.0,
+                      step.gap());
+  }
+
+  /// Puts a wait down to what the launching thread did for that long, up to the end of its call. Returns it
+  /// net of recording.
+  double explain(const Step& step, double gap) {
+    const auto* const call = &program_->calls[step.call];
     const auto end = std::min(call->end, step.work->begin);
     const auto from =
         host_->added.place_of(call->thread, end - std::min(end, static_cast<std::uint64_t>(gap)));
@@ -195,22 +243,21 @@ class Diagnosis {
     return !blocked && host_->barriers.between({step.call}, {step.call + 1}) == 0;
   }
 
-  [[nodiscard]] bool continues(const Step& step) const {
+  [[nodiscard]] bool continues(const Step& step, double late) const {
     if (stretch_.threads.empty()) return false;
     const auto& call = program_->calls[step.call];
     const auto thread = stretch_.threads.find(call.thread);
     if (thread == stretch_.threads.end()) return call.end <= step.free_since;
     const auto [first, last] = std::minmax(thread->second.last_call, step.call);
     // A slow call that keeps the GPU waiting is loading the kernel, which a graph does too.
-    const double pause =
-        std::min(step.gap(), ns_between(program_->calls[first].end, program_->calls[last].end));
+    const double pause = std::min(late, ns_between(program_->calls[first].end, program_->calls[last].end));
     return host_->barriers.between({first}, {last}) == 0 && pause <= longest_pause_ns;
   }
 
   /// Returns what a graph would save on this step.
-  double follow(const Step& step) {
+  double follow(const Step& step, double late) {
     const bool fits = fits_a_graph(step);
-    if (!fits || !continues(step)) end_stretch();
+    if (!fits || !continues(step, late)) end_stretch();
     if (!fits) return 0;
     const auto& call = program_->calls[step.call];
     const bool overlaps = step.work->begin < step.free_since;
@@ -231,27 +278,22 @@ class Diagnosis {
     const double link = overlaps ? 0 : std::min(costs_->stream_chain, step.gap() + empty_ns_);
     const double issued = ns_between(stretch_.origin, call.end) - thread.added + stretch_.latency;
     // Unrecorded, it waits no longer than it did.
-    const double wait =
-        std::max(link, std::min(issued - stretch_.plain, overlaps ? 0 : step.gap() + empty_ns_));
+    const double wait = std::max(link, std::min(issued - stretch_.plain, late > 0 ? late + empty_ns_ : 0));
     const double graph_link = std::min(link, costs_->graph_chain);
-    stretch_.plain += wait + own;
-    stretch_.graph += graph_link + own;
+    // A wait for other queued work passes on both clocks.
+    const double blocked = late > 0 || overlaps ? step.gap() - late : step.gap() + empty_ns_ - link;
+    stretch_.plain += wait + blocked + own;
+    stretch_.graph += graph_link + blocked + own;
     return wait - graph_link;
   }
 
   const Program* program_;
   const Host* host_;
   const GpuCosts* costs_;
+  Kernels* kernels_;
   double empty_ns_;
   Stretch stretch_;
 };
-
-Value per_block(const GpuCosts& costs, int block_size, int cluster_size) {
-  const auto plain = block_size > largest_block ? std::nullopt : costs.grids.least_per_block(block_size);
-  if (!plain || cluster_size == 0) return plain;
-  const auto found = costs.per_block_in_cluster.find(cluster_size);
-  return found == costs.per_block_in_cluster.end() ? Value() : std::max(*plain, found->second);
-}
 
 struct Tables {
   ProgramTable gpus{.key = "gpus",
@@ -287,36 +329,22 @@ struct Tables {
                               .lead = 2};
 };
 
-void add_kernels(Tables& tables, const Program& program, const std::string& gpu, const Diagnosis& diagnosis,
-                 const GpuCosts& costs) {
-  std::map<std::string, KernelCosts> by_name;
-  for (const auto& [shape, kernel] : diagnosis.kernels) {
-    const auto name = gpu + program.names[shape.name];
-    auto& all = by_name[name];
-    all = {all.count + kernel.count, all.total + kernel.total, all.own + kernel.own,
-           all.waited + kernel.waited, all.graph_saving + kernel.graph_saving};
-
-    const auto least = per_block(costs, shape.block_size, shape.cluster_size);
-    const double dispatch = kernel.blocks * least.value_or(0);
-    // A grid that is over sooner than the next could start is bound by its launch.
-    if (dispatch < dispatch_share * kernel.own || dispatch < kernel.count * costs.stream_chain) continue;
-    auto& row = tables.dispatch_bound.rows.emplace_back(ProgramRow{
-        fmt::format("{} ({} threads{})", name, shape.block_size,
-                    shape.cluster_size == 0 ? "" : fmt::format(", clusters of {}", shape.cluster_size)),
-        {shape.block_size, kernel.count, kernel.total, dispatch}});
-    for (const int factor : larger_by) {
-      const auto larger = per_block(costs, shape.block_size * factor, shape.cluster_size);
-      row.values.push_back(
-          larger ? Value(std::max(0.0, std::min(dispatch, kernel.own) - kernel.blocks / factor * *larger))
-                 : Value());
-    }
+void add_kernels(Tables& tables, const Program& program, const Kernels& kernels) {
+  for (const auto& [shape, kernel] : kernels.by_dispatch) {
+    const auto clusters = shape.cluster_size == 0 ? "" : fmt::format(", clusters of {}", shape.cluster_size);
+    auto& row = tables.dispatch_bound.rows.emplace_back(
+        ProgramRow{fmt::format("{} ({} threads{})", shape.name, shape.block_size, clusters),
+                   {shape.block_size, kernel.count, kernel.total, kernel.dispatch}});
+    std::ranges::copy(kernel.savings, std::back_inserter(row.values));
   }
-  for (const auto& [name, kernel] : by_name) {
+  for (const auto& [name, kernel] : kernels.by_launch) {
     if (kernel.waited <= kernel.total) continue;
     tables.launch_bound.rows.push_back(
-        {name,
+        {program.names[name],
          {kernel.count, kernel.total, kernel.waited, program.cost ? Value(kernel.graph_saving) : Value()}});
   }
+  order_rows(tables.launch_bound);
+  order_rows(tables.dispatch_bound);
 }
 
 }  // namespace
@@ -339,6 +367,9 @@ GpuCosts::GpuCosts(const Run& run)
 
 std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<const GpuCosts> costs) {
   Tables tables;
+  // Ranks may use GPUs of different numbers.
+  for (auto& column : tables.gpus.columns) column.over_ranks = OverRanks::mean;
+  Kernels kernels;
   const auto host = costs.empty() ? std::nullopt : std::optional(host_of(program));
   for (const auto& [device, gpu] : program.gpus) {
     const auto own = std::ranges::equal_range(
@@ -348,7 +379,7 @@ std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<con
     const auto known =
         std::ranges::find_if(costs, [&wanted = gpu](const GpuCosts& one) { return one.describes(wanted); });
     std::optional<Diagnosis> diagnosis;
-    if (host && known != costs.end()) diagnosis.emplace(program, *host, *known);
+    if (host && known != costs.end()) diagnosis.emplace(program, *host, *known, kernels);
 
     double busy = 0;
     auto free_since = first->begin;
@@ -371,13 +402,10 @@ std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<con
       if (program.cost)
         values.insert(values.end(),
                       {idle.recording, diagnosis->graph_saving, diagnosis->graph_saving_with_code});
-      add_kernels(tables, program, program.gpus.size() > 1 ? program.gpu_label(device) + " " : "", *diagnosis,
-                  *known);
     }
     values.resize(tables.gpus.columns.size());
   }
-  order_rows(tables.launch_bound);
-  order_rows(tables.dispatch_bound);
+  add_kernels(tables, program, kernels);
   return {std::move(tables.gpus), std::move(tables.launch_bound), std::move(tables.dispatch_bound)};
 }
 

@@ -20,7 +20,11 @@ ProgramAnalysis analyze_program(const Program& program, std::span<const GpuCosts
   tables.insert(tables.end() - 1, ranges.get());
   tables.insert(tables.end() - 1, series_table(program));
   for (const auto& [device, gpu] : program.gpus) {
-    if (std::ranges::none_of(costs, [&wanted = gpu](const GpuCosts& one) { return one.describes(wanted); })) {
+    const bool used = std::ranges::binary_search(
+        program.work, device, {}, [](const WorkRecord& work) { return std::uint32_t{work.device}; });
+    analysis.used_gpus += used ? 1 : 0;
+    if (used &&
+        std::ranges::none_of(costs, [&wanted = gpu](const GpuCosts& one) { return one.describes(wanted); })) {
       analysis.undiagnosed.push_back(fmt::format("{} with {} SMs", gpu.name, gpu.sm_count));
     }
   }

@@ -9,6 +9,7 @@ struct ProgramAnalysis {
   const Program* program;
   std::vector<ProgramTable> tables;      ///< The same ones for every program.
   std::vector<std::string> undiagnosed;  ///< GPUs that it used and none of the runs describes.
+  std::size_t used_gpus = 0;
 };
 
 struct JobAnalysis {
@@ -17,9 +18,8 @@ struct JobAnalysis {
   bool diagnosed = false;             ///< Runs were given.
 
   [[nodiscard]] bool any_diagnosed() const {
-    return std::ranges::any_of(programs, [](const ProgramAnalysis& one) {
-      return one.undiagnosed.size() < one.program->gpus.size();
-    });
+    return std::ranges::any_of(
+        programs, [](const ProgramAnalysis& one) { return one.undiagnosed.size() < one.used_gpus; });
   }
 
   [[nodiscard]] const std::vector<ProgramTable>& tables() const {

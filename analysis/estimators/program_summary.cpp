@@ -279,7 +279,8 @@ std::vector<Period> sampled_periods(const TimeSeries& series) {
 
 std::string label_of(const Program& program, const TimeSeries& series) {
   const auto name = series.unit.empty() ? series.name : series.name + " (" + series.unit + ")";
-  return program.gpus.size() > 1 ? program.gpu_label(series.device) + " " + name : name;
+  const auto gpu = program.gpu_label(series.device);
+  return gpu == "GPU" ? name : gpu + " " + name;
 }
 
 ProgramTable series_table(const Program& program) {
@@ -297,15 +298,18 @@ ProgramTable series_table(const Program& program) {
     if (series.samples.empty()) continue;
     double covered = 0;
     double total = 0;
+    double weighted = 0;
     for (const auto& sample : series.samples) {
       covered += ns_in(sample);
       total += sample.value;
+      weighted += sample.value * ns_in(sample);
     }
     const auto samples = static_cast<double>(series.samples.size());
     const auto [least, greatest] = std::ranges::minmax(series.samples, {}, &SampleRecord::value);
-    table.rows.push_back({label_of(program, series),
-                          {samples, covered, total / samples, least.value, greatest.value,
-                           series.additive() ? Value(total) : std::nullopt}});
+    table.rows.push_back(
+        {label_of(program, series),
+         {samples, covered, series.additive() || covered == 0 ? total / samples : weighted / covered,
+          least.value, greatest.value, series.additive() ? Value(total) : std::nullopt}});
   }
   return table;
 }

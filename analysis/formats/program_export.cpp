@@ -64,6 +64,7 @@ Record process_record(const JobAnalysis& job, const ProgramAnalysis& analysis) {
                 {"signal", program.signal},
                 {"whole", !program.cut_off && losses_in(program.status, program.exited).empty()},
                 {"dropped_records", program.status.dropped},
+                {"dropped_ranges", program.status.dropped_ranges},
                 {"counter_overflows", program.overflows},
                 {"warnings", flaws_in(analysis, job.diagnosed)},
                 {"recording_cost", nullptr}};

@@ -26,6 +26,7 @@ class Reader {
     program_.pid = header.at("pid");
     program_.rank = header.at("rank");
     program_.ranks = header.at("ranks");
+    program_.recording = header.value("recording", 0U);
     cover(header.at("start_ns"), header.at("start_ns"));
     program_.cut_off =
         !cursor_->each_chunk([this](const trace::ChunkHeader& chunk) { return read_chunk(chunk); });

@@ -159,6 +159,14 @@ std::string remark_on(const ProgramTable& table, const JobAnalysis& job) {
   return "";
 }
 
+std::vector<std::string> meanings_in(const Program& program) {
+  std::set<std::string> lines;
+  for (const auto& series : program.series) {
+    if (!series.meaning.empty()) lines.insert(series.name + ": " + series.meaning);
+  }
+  return {lines.begin(), lines.end()};
+}
+
 void add_counter_flaws(std::vector<std::string>& flaws, const Program& program) {
   if (program.overflows > 0) {
     flaws.push_back(
@@ -193,11 +201,16 @@ void add_counter_flaws(std::vector<std::string>& flaws, const Program& program) 
 void add_rank_flaws(std::vector<std::string>& flaws, const JobAnalysis& job) {
   std::set<int> sizes;
   std::set<int> ranks;
+  std::set<std::uint32_t> recordings;
   for (const auto& one : job.programs) {
     sizes.insert(one.program->ranks);
     ranks.insert(one.program->rank);
+    recordings.insert(one.program->recording);
   }
   const int size = *sizes.rbegin();
+  if (size <= 1 && recordings.size() > 1) {
+    flaws.push_back(fmt::format("These traces are from {} separate recordings.", recordings.size()));
+  }
   if (job.programs.size() == 1 || size <= 1) return;
   if (sizes.size() > 1 || ranks.size() < job.programs.size()) {
     flaws.emplace_back(
@@ -226,6 +239,10 @@ std::vector<std::string> losses_in(const trace::StatusRecord& status, bool exite
         fmt::format("{} dropped, so the figures are too low. They came faster than they could be "
                     "written; use a faster disk.",
                     counted(status.dropped, "record")));
+  }
+  if (status.dropped_ranges > 0) {
+    losses.push_back(fmt::format("{} dropped: before CUDA starts, only half a million are kept.",
+                                 counted(status.dropped_ranges, "NVTX range")));
   }
   if (!exited) {
     losses.emplace_back(
@@ -259,7 +276,7 @@ std::vector<std::string> flaws_in(const ProgramAnalysis& analysis, bool diagnose
     flaws.push_back(fmt::format("No run is of the {}, so it has no diagnosis.", gpu));
   if (!program.cost && !program.work.empty()) {
     flaws.emplace_back(
-        "What recording cost was not measured (under 100 launches, --skip_cost, or the GPU was not "
+        "What recording cost was not measured (under 100 launches, --skip_cost, SIGTERM, or the GPU was not "
         "free), so the waits include it and no saving is given for graphs.");
   }
   return flaws;
@@ -326,6 +343,7 @@ Document job_document(const JobAnalysis& job, const Output& output, bool with_fl
       add_rows(document, job, table, output);
     }
     if (const auto remark = remark_on(table, job); !remark.empty()) document.paragraph(remark);
+    if (table.key == "series") document.list(meanings_in(*job.programs.front().program));
   }
   return document;
 }

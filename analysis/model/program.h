@@ -68,7 +68,8 @@ struct Program {
   std::int64_t pid = 0;
   int rank = 0;
   int ranks = 1;
-  Period life{};  ///< From the process's start to the last that is known of it.
+  std::uint32_t recording = 0;  ///< The same for all processes under one blocksched_record.
+  Period life{};                ///< From the process's start to the last that is known of it.
 
   std::vector<std::string> names{};
   std::vector<CallRecord> calls{};       ///< By thread, then in order. None lies within another.
@@ -89,9 +90,11 @@ struct Program {
   RangeFlaws range_flaws{};
   std::vector<std::string> problems{};
 
-  /// With its number, if there are several. Ranks that have one GPU each then compare.
+  /// With its number, unless it did all the work. Ranks that use one GPU each then compare.
   [[nodiscard]] std::string gpu_label(std::uint32_t device) const {
-    return gpus.size() > 1 ? "GPU " + std::to_string(device) : "GPU";
+    const bool alone =
+        work.empty() ? gpus.size() == 1 : work.front().device == device && work.back().device == device;
+    return alone ? "GPU" : "GPU " + std::to_string(device);
   }
 };
 

@@ -63,19 +63,20 @@ std::span<const Record> as(std::span<const char> bytes) {
 }  // namespace
 
 Client::Client(int socket, pid_t pid, const Options& options, TracePaths& paths)
-    : socket_(socket), pid_(pid), options_(&options), paths_(&paths), reader_([this] {
+    : hold_(socket), socket_(socket), pid_(pid), options_(&options), paths_(&paths), reader_([this] {
         try {
           read();
         } catch (const std::exception& error) {
           say(fmt::format("the trace of process {} is cut off: {}", pid_, error.what()));
         }
-        shutdown(socket_.get(), SHUT_RDWR);  // Or the program would wait for this thread.
+        shutdown(socket_, SHUT_RDWR);  // Or the program would wait for this thread.
         series_.clear();
+        done_ = true;
       }) {}
 
 bool Client::receive(void* into, std::size_t bytes) const {
   for (auto rest = std::span(static_cast<char*>(into), bytes); !rest.empty();) {
-    const auto got = recv(socket_.get(), rest.data(), rest.size(), MSG_WAITALL);
+    const auto got = recv(socket_, rest.data(), rest.size(), MSG_WAITALL);
     if (got == 0 || (got < 0 && errno != EINTR)) return false;
     rest = rest.subspan(got < 0 ? 0 : static_cast<std::size_t>(got));
   }
@@ -90,6 +91,7 @@ bool Client::read_header() {
              {"host", describe_host().name},
              {"rank", rank_.number},
              {"ranks", rank_.ranks},
+             {"recording", recording_number()},
              {"start_ns", start_of(pid_)}};
   std::string magic(trace::magic.size(), '\0');
   trace::FileHeader sent{};
@@ -117,10 +119,13 @@ void Client::take(const trace::ChunkHeader& chunk, std::span<const char> records
   if (chunk.type == Chunk::status) {
     for (const auto& status : as<trace::StatusRecord>(records)) status_ = status;
   }
-  if (chunk.type == start_counters) {
-    for (const auto device : as<std::uint64_t>(records)) {
-      if (const auto found = series_.find(device); found != series_.end()) found->second.start_counters();
-    }
+  const bool asks = chunk.type == prepare_counters || chunk.type == start_counters;
+  if (asks) {
+    const auto found = records.size() < sizeof(std::uint64_t)
+                           ? series_.end()
+                           : series_.find(as<std::uint64_t>(records).front());
+    if (found != series_.end() && chunk.type == prepare_counters) found->second.prepare_counters(*options_);
+    if (found != series_.end() && chunk.type == start_counters) found->second.start_counters();
   } else {
     keep(chunk, records);
   }
@@ -129,7 +134,7 @@ void Client::take(const trace::ChunkHeader& chunk, std::span<const char> records
   } else if (chunk.type == Chunk::device) {
     for (const auto& device : as<trace::DeviceRecord>(records)) add_device(device);
   }
-  if (chunk.type == Chunk::device || chunk.type == start_counters) send(socket_.get(), "", 1, MSG_NOSIGNAL);
+  if (chunk.type == Chunk::device || asks) send(socket_, "", 1, MSG_NOSIGNAL);
 }
 
 void Client::keep(const trace::ChunkHeader& chunk, std::span<const char> records) {
@@ -153,13 +158,18 @@ void Client::add_device(const trace::DeviceRecord& record) {
   cudaUUID_t bytes{};
   std::ranges::copy(record.uuid, std::begin(bytes.bytes));
   const auto& uuid = uuids_[record.device] = cuda::uuid_text(bytes);
-  if (options_->sensors && sink_) series_.try_emplace(record.device, *options_, record.device, uuid, *sink_);
+  if (options_->sensors && sink_) series_.try_emplace(record.device, record.device, uuid, *sink_);
 }
 
 void Client::hang_up() {
-  shutdown(socket_.get(), SHUT_RD);
+  if (!hold_) return;
+  shutdown(socket_, SHUT_RD);
   reader_.join();
-  note({{"exited", exited_}});
+  hold_.reset();
+  early_.clear();
+  if (!sink_) return;
+  sink_->note({{"exited", exited_}});
+  sink_->close();
 }
 
 std::optional<std::string> Client::busiest_gpu() const {
@@ -169,12 +179,8 @@ std::optional<std::string> Client::busiest_gpu() const {
   return uuids_.at(most->first);
 }
 
-void Client::note(const Json& object) {
-  if (sink_) sink_->note(object);
-}
-
-void Client::finish() {
-  if (!sink_ || !sink_->end()) return;
+void Client::finish(const Json& note) const {
+  if (!sink_ || !sink_->end(note)) return;
   for (const auto& loss : losses_in(status_, exited_)) say(fmt::format("{}: {}", path_, loss));
   say(fmt::format("wrote {0}; see `blocksched analyze {0}`", path_));
 }

@@ -3,6 +3,7 @@
 
 #include <sys/socket.h>
 
+#include <atomic>
 #include <map>
 #include <thread>
 
@@ -17,15 +18,16 @@ class Client {
 
   /// Takes what has been sent so far, and no more. The rest here is for after it.
   void hang_up();
+  /// It has nothing more to say, so hanging up loses nothing.
+  [[nodiscard]] bool done() const { return done_; }
 
   [[nodiscard]] pid_t pid() const { return pid_; }
   [[nodiscard]] bool has_trace() const { return sink_.has_value(); }
   /// The GPU on which recording's cost is to be measured, unless the process did too little for that to
   /// matter.
   [[nodiscard]] std::optional<std::string> busiest_gpu() const;
-  void note(const Json& object);
-  /// Closes the trace, and says where it is.
-  void finish();
+  /// Ends the trace, and says where it is.
+  void finish(const Json& note) const;
 
  private:
   void read();
@@ -35,7 +37,8 @@ class Client {
   void take(const trace::ChunkHeader& chunk, std::span<const char> records);
   void add_device(const trace::DeviceRecord& record);
 
-  Descriptor socket_;
+  std::optional<Descriptor> hold_;
+  int socket_;
   pid_t pid_;
   const Options* options_;
   TracePaths* paths_;
@@ -52,6 +55,7 @@ class Client {
   std::map<std::uint64_t, GpuSeries> series_;
   trace::StatusRecord status_;
   bool exited_ = false;
+  std::atomic<bool> done_ = false;
   std::jthread reader_;
 };
 

@@ -128,7 +128,14 @@ std::optional<int> Command::take_signals() {
     // A command that has left the group, as `timeout` and `setsid` do, got nothing that was for the group.
     const bool in_group = getpgid(pid_) == getpgrp();
     for (const auto& one : received) {
-      if (!in_group || (shared >> (one.ssi_signo - 1) & 1U) == 0) kill(pid_, static_cast<int>(one.ssi_signo));
+      const auto number = static_cast<int>(one.ssi_signo);
+      const bool for_all = (shared >> (one.ssi_signo - 1) & 1U) != 0;
+      terminated_ = terminated_ || number == SIGTERM;
+      if (one.ssi_pid != static_cast<std::uint32_t>(pid_)) {
+        if (!for_all || !in_group) kill(pid_, number);
+      } else if (!for_all) {
+        kill(getppid(), number);  // The command meant its parent.
+      }
     }
   }
   int status = 0;

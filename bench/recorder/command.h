@@ -50,6 +50,8 @@ class Command {
 
   [[nodiscard]] pid_t pid() const { return pid_; }
   [[nodiscard]] bool started() const { return started_; }
+  /// SIGTERM has come, after which a scheduler does not wait long.
+  [[nodiscard]] bool terminated() const { return terminated_; }
 
   /// For when the signals' descriptor is readable. Returns the status of `waitpid` once the command has
   /// ended.
@@ -60,6 +62,7 @@ class Command {
   std::optional<Witness> witness_{std::in_place};
   pid_t pid_ = 0;
   bool started_ = false;
+  bool terminated_ = false;
 };
 
 /// Ends this process as that status of `waitpid` says.

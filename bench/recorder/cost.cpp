@@ -21,10 +21,10 @@ namespace blocksched::recorder {
 namespace {
 
 constexpr unsigned deadline_s = 20;
-constexpr int rounds = 5;
+constexpr int rounds = 9;
 // Well within the launch queue, so that no call waits for the GPU.
 constexpr int burst = 200;
-constexpr int bursts = 9;
+constexpr int bursts = 5;
 
 /// The median time of each kind of call, over bursts.
 std::map<std::string, double> time_calls(cudaStream_t stream) {

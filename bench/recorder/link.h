@@ -17,9 +17,10 @@ inline constexpr const char* socket_variable = "BLOCKSCHED_RECORD_SOCKET";
 inline constexpr const char* counters_variable = "BLOCKSCHED_RECORD_COUNTERS";
 inline constexpr const char* all_calls_variable = "BLOCKSCHED_RECORD_ALL_CALLS";
 
-/// Holds a GPU's number as eight bytes, and goes into no file. The launcher answers this and a
-/// `Chunk::device` with one byte once it is ready.
-inline constexpr auto start_counters = static_cast<trace::Chunk>(0x100);
+/// These hold a GPU's number as eight bytes, and go into no file. The launcher answers them, and a
+/// `Chunk::device`, with one byte once it is ready.
+inline constexpr auto prepare_counters = static_cast<trace::Chunk>(0x100);
+inline constexpr auto start_counters = static_cast<trace::Chunk>(0x101);
 
 /// Attaches or detaches the library in a process that measures its cost. Detaching returns the median time of
 /// the kernels meanwhile in ns. Negative if CUPTI refuses.

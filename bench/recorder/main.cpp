@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <cstring>
@@ -74,6 +75,9 @@ class Listener {
 
   /// Any user can reach such a socket, so it takes this user's processes only.
   void accept_into(std::list<Client>& clients, const Options& options, TracePaths& paths) const {
+    for (auto& client : clients) {
+      if (client.done()) client.hang_up();
+    }
     for (int one = 0; (one = accept4(get(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
       ucred peer{};
       socklen_t size = sizeof peer;
@@ -84,6 +88,8 @@ class Listener {
         close(one);
       }
     }
+    if (errno == EMFILE)
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Until a process ends.
   }
 
  private:
@@ -91,21 +97,27 @@ class Listener {
   std::string name_;
 };
 
-void finish(std::list<Client>& clients, const Options& options, pid_t command, int status) {
-  for (auto& client : clients) {
-    client.hang_up();
-    if (client.pid() != command) continue;
-    client.note(WIFEXITED(status) ? Json{{"exit_status", WEXITSTATUS(status)}}
-                                  : Json{{"signal", WTERMSIG(status)}});
-  }
+void finish(std::list<Client>& clients, bool with_cost, pid_t command, int status) {
+  std::ranges::for_each(clients, &Client::hang_up);
   std::map<std::string, std::optional<Json>> costs;
-  for (auto& client : clients) {
-    if (const auto gpu = client.busiest_gpu(); gpu && !options.skip_cost) {
+  for (const auto& client : clients) {
+    auto note = Json::object();
+    if (client.pid() == command && WIFEXITED(status)) note["exit_status"] = WEXITSTATUS(status);
+    if (client.pid() == command && WIFSIGNALED(status)) note["signal"] = WTERMSIG(status);
+    if (const auto gpu = client.busiest_gpu(); gpu && with_cost) {
       if (!costs.contains(*gpu)) costs[*gpu] = recording_cost(*gpu);
-      if (const auto& cost = costs[*gpu]) client.note({{"cost", *cost}});
+      if (const auto& cost = costs[*gpu]) note["cost"] = *cost;
     }
-    client.finish();
+    client.finish(note);
   }
+}
+
+/// For as many processes at once as there may be. The command has its limit by now.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 [[noreturn]] void record(const Options& options) {
@@ -123,6 +135,7 @@ void finish(std::list<Client>& clients, const Options& options, pid_t command, i
   if (options.all_calls) variables[all_calls_variable] = "1";
   Command command(options.command, variables, signals);
 
+  raise_descriptor_limit();
   std::list<Client> clients;
   std::optional<int> status;
   while (!status) {
@@ -132,7 +145,7 @@ void finish(std::list<Client>& clients, const Options& options, pid_t command, i
     listener->accept_into(clients, options, paths);
   }
   listener.reset();
-  finish(clients, options, command.pid(), *status);
+  finish(clients, !options.skip_cost && !command.terminated(), command.pid(), *status);
   if (std::ranges::none_of(clients, &Client::has_trace) && command.started()) {
     say("no trace: the command never used CUDA. Check that it finds a GPU and its driver, and that it "
         "keeps "

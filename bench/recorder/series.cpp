@@ -16,6 +16,8 @@ using std::chrono::nanoseconds;
 
 constexpr std::chrono::milliseconds sensor_period{50};
 constexpr std::chrono::milliseconds decode_period{100};
+/// A throttle reason becomes a series when it first holds.
+constexpr const char* reason_prefix = "throttled:";
 
 /// False if it was told to stop.
 bool rest(const std::stop_token& stop, nanoseconds time) {
@@ -39,16 +41,15 @@ Readings read_sensors(const cuda::Nvml& nvml) {
   add("temperature", "°C", nvml.temperature_c());
   if (const auto reasons = nvml.throttle_reasons()) {
     add("throttled", "", reasons->empty() ? 0 : 1);
-    for (const auto& reason : *reasons) readings[{"throttled:" + reason, ""}] = 1;
+    for (const auto& reason : *reasons) readings[{reason_prefix + reason, ""}] = 1;
   }
   return readings;
 }
 
 }  // namespace
 
-GpuSeries::GpuSeries(const Options& options, std::uint32_t device, const std::string& uuid, TraceSink& sink)
-    : device_(device), sink_(&sink), nvml_(uuid) {
-  if (options.counters) prepare_counters(options, uuid);
+GpuSeries::GpuSeries(std::uint32_t device, const std::string& uuid, TraceSink& sink)
+    : device_(device), uuid_(uuid), sink_(&sink), nvml_(uuid) {
   if (read_sensors(nvml_).empty()) {
     sink.problem(fmt::format(
         "GPU {} has no sensors: NVML does not answer for it; see whether nvidia-smi does", device));
@@ -57,11 +58,11 @@ GpuSeries::GpuSeries(const Options& options, std::uint32_t device, const std::st
   }
 }
 
-void GpuSeries::prepare_counters(const Options& options, const std::string& uuid) {
+void GpuSeries::prepare_counters(const Options& options) {
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   try {
-    const auto own = cuda::device_with(uuid);
+    const auto own = cuda::device_with(uuid_);
     if (!own)
       throw cuda::NoCounters("blocksched_record does not see it; give both the same CUDA_VISIBLE_DEVICES");
     const auto metrics = cuda::chip_of(*own)->choose(options.metrics);
@@ -94,9 +95,13 @@ void GpuSeries::start_counters() {
 
 void GpuSeries::keep_sensing(const std::stop_token& stop) {
   std::map<Readings::key_type, std::uint64_t> series;
-  auto begin = now_ns();
+  const auto first = now_ns();
+  auto begin = first;
   for (bool more = true; more;) {
-    const auto readings = read_sensors(nvml_);
+    auto readings = read_sensors(nvml_);
+    for (const auto& [what, number] : series) {
+      if (what.first.starts_with(reason_prefix)) readings.try_emplace(what, 0);
+    }
     more = rest(stop, sensor_period);
     const auto end = std::max(begin, now_ns());
     std::vector<trace::SampleRecord> samples;
@@ -104,6 +109,8 @@ void GpuSeries::keep_sensing(const std::stop_token& stop) {
       const auto [known, fresh] = series.try_emplace(what);
       if (fresh)
         known->second = sink_->add_series({{"name", what.first}, {"unit", what.second}, {"device", device_}});
+      if (fresh && begin > first && what.first.starts_with(reason_prefix))
+        samples.push_back({first, begin, 0, known->second});
       samples.push_back({begin, end, value, known->second});
     }
     sink_->append(samples);

@@ -15,17 +15,18 @@ namespace blocksched::recorder {
 class GpuSeries {
  public:
   /// `device` is the program's number for the GPU.
-  GpuSeries(const Options& options, std::uint32_t device, const std::string& uuid, TraceSink& sink);
+  GpuSeries(std::uint32_t device, const std::string& uuid, TraceSink& sink);
 
+  void prepare_counters(const Options& options);
   void start_counters();
 
  private:
-  void prepare_counters(const Options& options, const std::string& uuid);
   void keep_sensing(const std::stop_token& stop);
   void keep_counting(const std::stop_token& stop);
   bool decode();
 
   std::uint32_t device_;
+  std::string uuid_;
   TraceSink* sink_;
   cuda::Nvml nvml_;
   std::unique_ptr<cuda::Sampler> sampler_;

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <random>
 
 #include "analysis/formats/files.h"
 #include "analysis/formats/trace_file.h"
@@ -26,6 +27,11 @@ std::string with_part(fs::path path, const std::string& part) {
 
 void say(const std::string& text) {
   std::fputs(("blocksched_record: " + printable(text) + '\n').c_str(), stderr);
+}
+
+std::uint32_t recording_number() {
+  static const std::uint32_t number = std::random_device{}();
+  return number;
 }
 
 TracePaths::TracePaths(const std::string& out, const std::string& program)
@@ -82,7 +88,7 @@ void TraceSink::write(Write action) {
   }
 }
 
-TraceSink::TraceSink(const std::string& path, const Json& header) {
+TraceSink::TraceSink(const std::string& path, const Json& header) : path_(path) {
   try {
     make_folder(fs::path(path).parent_path());
     output_.emplace(path, json_text(header));
@@ -118,11 +124,20 @@ std::uint64_t TraceSink::add_series(const Json& description) {
   return series_++;
 }
 
-bool TraceSink::end() {
-  write([](trace::Writer& writer) { writer.end(); });
-  const bool whole = output_.has_value();
+void TraceSink::close() {
+  whole_ = output_.has_value();
   output_.reset();
-  return whole;
+}
+
+bool TraceSink::end(const Json& last_note) const {
+  if (!whole_) return false;
+  std::ofstream out(path_, std::ios::binary | std::ios::in | std::ios::ate);
+  trace::Writer writer(out);
+  writer.text(trace::Chunk::note, json_text(last_note));
+  writer.end();
+  out.close();
+  if (!out) say(fmt::format("cannot write the end of {}: {}", path_, std::generic_category().message(errno)));
+  return out.good();
 }
 
 }  // namespace blocksched::recorder

@@ -16,6 +16,9 @@ namespace blocksched::recorder {
 /// A line on standard error.
 void say(const std::string& text);
 
+/// The same in all traces of this command.
+std::uint32_t recording_number();
+
 class TracePaths {
  public:
   /// Throws `BadInput` now if this rank's trace could not be written.
@@ -45,13 +48,17 @@ class TraceSink {
   void problem(const std::string& text);
   /// Describes a series, and returns its number.
   std::uint64_t add_series(const Json& description);
-  /// False if any of it was lost.
-  bool end();
+  /// Frees its descriptors.
+  void close();
+  /// After `close`. False if any of the trace was lost.
+  bool end(const Json& last_note) const;
 
  private:
   template <class Write>
   void write(Write action);
 
+  std::string path_;
+  bool whole_ = false;
   std::recursive_mutex mutex_;
   std::optional<trace::TraceOutput> output_;
   std::uint64_t series_ = 0;

@@ -126,6 +126,24 @@ TEST(Diagnosis, AGraphCannotRemoveAWaitAfterEachLaunch) {
   EXPECT_EQ(bound.at("graph_saving_ns"), 0);
 }
 
+TEST(Diagnosis, WaitsThatLaunchingDidNotCauseBindNoKernel) {
+  MadeProgram blocked;
+  MadeProgram paced;
+  for (std::uint64_t now = 1000; now < 500'000'000; now += 10'000'000) {
+    // The one waits for another GPU long after its launch, and the other's host takes its time.
+    blocked.launch("kernel", now, now + 4000, now + 9'990'000, now + 9'992'000);
+    paced.launch("kernel", now, now + 4000, now + 8000, now + 10'000);
+  }
+  for (auto* const made : {&blocked, &paced}) {
+    made->notes.push_back(cost_of(1000));
+    const auto analysis = analysis_of(*made);
+    const auto& gpu = analysis.at("gpus").at(0);
+    EXPECT_GT(gpu.at(made == &blocked ? "queued_ns" : "own_code_ns"), 0.99 * gpu.at("idle_ns").get<double>());
+    EXPECT_LT(gpu.at("graph_saving_ns"), 0.01 * gpu.at("idle_ns").get<double>());
+    EXPECT_EQ(analysis.at("launch_bound"), Json::array());
+  }
+}
+
 TEST(Diagnosis, WithoutTheCostOfRecordingThereIsNoSaving) {
   MadeProgram made;
   simulate({}, 1000, made);
@@ -145,6 +163,7 @@ TEST(Diagnosis, OnlyAKernelAtTheDispatchRateIsBoundByIt) {
     return work;
   };
   add("bound", 1'000'000, 1.01e6 * per_block);
+  for (int i = 0; i < 5000; ++i) add("bound", 1, 2000);
   add("working", 1'000'000, 1.3e6 * per_block);
   add("tiny", 1000, 1000 * per_block);
   add("clustered", 1'000'000, 1.01e6 * costs().per_block_in_cluster.at(1)).cluster_size = 1;
@@ -234,6 +253,8 @@ TEST(Summary, RanksGiveMeansAndTheirSpread) {
     made.header.update({{"rank", rank}, {"ranks", 4}, {"pid", 100 + rank}});
     made.launch("all", 0, 10, 20, 120 + 100 * static_cast<std::uint64_t>(rank));
     if (rank == 1) made.launch("one", 30, 40, 1000, 1090);
+    for (auto& work : made.work)
+      work.device = static_cast<std::uint16_t>(rank);  // Each has a context on GPU 0 too.
     made.status.dropped = rank == 3 ? 12 : 0;
     ranks.push_back(made.read(std::to_string(rank)));
   }
@@ -241,6 +262,8 @@ TEST(Summary, RanksGiveMeansAndTheirSpread) {
   const auto all = row(analysis, "kernels", "all");
   EXPECT_NEAR(all.at("total_ns"), 700.0 / 3, 1e-9);
   EXPECT_EQ(all.at("min_ns"), 100);
+  EXPECT_EQ(analysis.at("gpus").size(), 1U);
+  EXPECT_NEAR(row(analysis, "gpus", "GPU").at("busy_ns"), 790.0 / 3, 1e-9);
   EXPECT_EQ(all.at("max_ns"), 400);
   EXPECT_EQ(all.at("spread").at("total_ns").at("max_in"), "3");
   EXPECT_NEAR(all.at("spread").at("total_ns").at("deviation"), 152.75, 0.01);

@@ -9,13 +9,25 @@
 #include <cstdlib>
 #include <thread>
 
-int main() {
+int main(int argc, char** /*argv*/) {
+  const auto repeat = [times = argc > 1 ? 600'000 : 0](const char* name) {
+    for (int i = 0; i < times; ++i) {
+      nvtxRangePushA(name);
+      nvtxRangePop();
+    }
+  };
+  std::atexit([] {
+    nvtxRangePushA("at exit");
+    nvtxRangePop();
+  });
   nvtxRangePushA("early");
+  repeat("before");
   CUpti_SubscriberHandle subscriber = nullptr;
   cuptiSubscribe(&subscriber, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr);
   void* const library = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
   reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
 
+  repeat("after");
   nvtxRangePushW(L"wide \u00b5");
   nvtxMarkA("mark");
   nvtxRangePop();

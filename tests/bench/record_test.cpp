@@ -39,6 +39,9 @@ TEST_F(Record, StreamsAndStatusPassThrough) {
       sh(R"py(python3 -c 'import subprocess; print(subprocess.call(["blocksched_record", "--", "sh", "-c", "kill $$"]))')py")
           .out,
       "-15\n");
+  EXPECT_EQ(
+      sh("trap 'echo parent' USR1; blocksched_record -- sh -c 'kill -USR1 $PPID; sleep 0.2'; echo $?").out,
+      "parent\n0\n");
   const std::string inherited = " grep -E 'Sig(Blk|Ign)' /proc/self/status; ";
   const auto both = sh("trap '' HUP CHLD;" + inherited + "blocksched_record --" + inherited).out;
   EXPECT_EQ(both.substr(0, both.size() / 2), both.substr(both.size() / 2));
@@ -106,6 +109,23 @@ TEST_F(Record, ProcessesAndRanksGetFilesOfTheirOwn) {
   EXPECT_EQ(parsed(sh("blocksched analyze b.rank1.trace --json")).at("summary").at("kernels"), 50);
 }
 
+TEST_F(Record, ProcessesThatHaveEndedHoldNoDescriptors) {
+  const auto finished = sh(R"py(ulimit -n 40; timeout 60 blocksched_record --out=a.trace -- python3 -c '
+for _ in range(60): exec(open("send.py").read())'; blocksched_record --out=b.trace -- python3 send.py; ls a*.trace | wc -l)py");
+  EXPECT_EQ(finished.out, "60\n");
+  EXPECT_THAT(sh("blocksched analyze a.trace b.trace").out, HasSubstr("from 2 separate recordings"));
+}
+
+TEST_F(Record, RangesPastTheLimitAreDroppedWhole) {
+  const auto analysis =
+      parsed(sh("blocksched_record --out=a.trace -- nvtx_cases many; blocksched analyze a.trace --json"));
+  EXPECT_EQ(
+      row(analysis, "ranges", "before").at("count").get<int>() + analysis.at("dropped_ranges").get<int>(),
+      600'000);
+  EXPECT_EQ(row(analysis, "ranges", "after").at("count"), 600'000);
+  EXPECT_EQ(row(analysis, "ranges", "after").at("depth"), 2);
+}
+
 TEST_F(Record, AChunkThatACrashToreStaysOutOfTheFile) {
   const auto analysis = parsed(sh("blocksched_record --out=a.trace -- python3 send.py " +
                                   std::to_string(sent_bytes - 200) + "; blocksched analyze a.trace --json"));
@@ -137,6 +157,7 @@ TEST_F(Record, EveryKindOfNvtxCallIsKept) {
                                     {"library:registered", {1, 1}},
                                     {"handed over", {1, 1}},
                                     {"left open", {1, 1}},
+                                    {"at exit", {2, 1}},
                                     {"worker", {0, 0}},
                                     {"=work", {1, 1000}}}));
   EXPECT_THAT(analysis.at("warnings").dump(), HasSubstr("1 NVTX range never closed"));

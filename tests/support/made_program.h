@@ -58,6 +58,9 @@ struct MadeProgram {
     trace::Writer writer(out, header.dump());
     trace::DeviceRecord device{0, 132};
     gpu.copy(device.name.data(), device.name.size());
+    device.device = work.empty() ? 0 : work.front().device;
+    writer.append(Chunk::device, &device, 1);
+    device.device = 0;
     writer.append(Chunk::device, &device, 1);
     writer.append(Chunk::status, &status, 1);
     for (const auto& text : names) writer.name(text);

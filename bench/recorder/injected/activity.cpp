@@ -33,7 +33,8 @@ struct State {
   std::vector<std::uint8_t*> zeroed;
   std::size_t buffers = 0;
 
-  std::mutex reading;  ///< Of the next four.
+  std::mutex reading;                                         ///< Of the next five.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> held;  ///< Which thread, and until when.
   std::unordered_map<std::uint64_t, std::uint32_t> call_names;
   std::vector<trace::CallRecord> calls;
   std::vector<WorkRecord> work;
@@ -115,8 +116,14 @@ void add_call(CUpti_CallbackDomain domain, const CUpti_ActivityAPI& call) {
   } else if (call.start != 0) {
     // One with no end is still under way on another thread as the program exits.
     const auto end = std::max(call.start, call.end == 0 ? now_ns() : call.end);
+    auto begin = call.start;
+    for (const auto& [thread, until] : own.held) {
+      if (thread != call.threadId || until < begin || until > end) continue;
+      own.calls.push_back({begin, until, channel().name(trace::held_call), thread});
+      begin = until;
+    }
     own.calls.push_back(
-        {call.start, end, call_name(domain, call.cbid), call.threadId, call.correlationId, call.returnValue});
+        {begin, end, call_name(domain, call.cbid), call.threadId, call.correlationId, call.returnValue});
   }
 }
 
@@ -258,6 +265,13 @@ bool flush_activity(bool all) {
   return !called || own.own_call_seen || dropped > 0;
 }
 
-std::uint64_t dropped_activity() { return state().dropped; }
+std::uint32_t dropped_activity() {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(state().dropped, UINT32_MAX));
+}
+
+void note_held() {
+  const std::scoped_lock lock(state().reading);
+  state().held.emplace_back(thread_id(), now_ns());
+}
 
 }  // namespace blocksched::recorder

@@ -20,6 +20,9 @@ bool records_queries();
 /// Always from one thread, whose own calls are not recorded.
 bool flush_activity(bool all);
 
-std::uint64_t dropped_activity();
+std::uint32_t dropped_activity();
+
+/// The calling thread's call was held up until now, which is set apart from its time.
+void note_held();
 
 }  // namespace blocksched::recorder

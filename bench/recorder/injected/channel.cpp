@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,6 +21,11 @@ constexpr std::size_t bytes_an_entry = 96;
 
 thread_local std::uint32_t own_thread = 0;
 
+ino_t inode_of(int descriptor) {
+  struct stat about{};
+  return fstat(descriptor, &about) == 0 ? about.st_ino : 0;
+}
+
 std::string demangled(const std::string& name) {
   // It would also take a kernel named `f` for the type float.
   if (!name.starts_with("_Z")) return name;
@@ -33,6 +39,9 @@ std::string demangled(const std::string& name) {
 template <class Write>
 void Channel::transmit(Write write, bool wait) {
   const std::scoped_lock lock(sending_);
+  // The program may have closed the socket, and have its number for one of its own.
+  if (inode_of(socket_) != inode_) writer_.reset();
+  connected_ = writer_.has_value();
   if (!writer_) return;
   std::vector<std::string> names;
   std::vector<trace::RangeRecord> ranges;
@@ -66,11 +75,14 @@ bool Channel::connect() {
   const std::scoped_lock lock(sending_);
   socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (::connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return false;
+  inode_ = inode_of(socket_);
   writer_.emplace(bytes_, R"({"pid":)" + std::to_string(getpid()) + "}");
   return true;
 }
 
-void Channel::abandon() const { close(socket_); }
+void Channel::abandon() const {
+  if (inode_of(socket_) == inode_) close(socket_);
+}
 
 std::uint32_t Channel::name(std::string_view text, bool mangled) {
   text = text.substr(0, longest_name);
@@ -83,13 +95,18 @@ std::uint32_t Channel::name(std::string_view text, bool mangled) {
   return id;
 }
 
-void Channel::add(const trace::RangeRecord& range) {
-  const std::scoped_lock lock(gathering_);
-  if (ranges_.size() < most_ranges) {
+bool Channel::add(const trace::RangeRecord& range) {
+  const bool closes = range.event == trace::RangeEvent::pop || range.event == trace::RangeEvent::end;
+  std::size_t waiting = 0;
+  {
+    const std::scoped_lock lock(gathering_);
+    waiting = ranges_.size();
+    if (waiting >= (closes ? 2 : 1) * most_ranges) return false;
     ranges_.push_back(range);
-  } else {
-    ++dropped_;
   }
+  // They come faster than the flushes take them.
+  if (waiting >= most_ranges / 4 && connected_) transmit([](trace::Writer&) {});
+  return true;
 }
 
 void Channel::send(std::span<const trace::CallRecord> calls, std::span<const trace::WorkRecord> work) {
@@ -100,10 +117,7 @@ void Channel::send(std::span<const trace::CallRecord> calls, std::span<const tra
 }
 
 void Channel::send(trace::StatusRecord status) {
-  {
-    const std::scoped_lock lock(gathering_);
-    status.dropped += dropped_;
-  }
+  status.dropped_ranges = dropped_ranges_;
   transmit([&status](trace::Writer& writer) { writer.append(Chunk::status, &status, 1); });
 }
 
@@ -111,8 +125,8 @@ void Channel::announce(const trace::DeviceRecord& device) {
   transmit([&device](trace::Writer& writer) { writer.append(Chunk::device, &device, 1); }, true);
 }
 
-void Channel::ask_for_counters(std::uint64_t device) {
-  transmit([&device](trace::Writer& writer) { writer.append(start_counters, &device, 1); }, true);
+void Channel::ask(Chunk what, std::uint64_t device) {
+  transmit([&](trace::Writer& writer) { writer.append(what, &device, 1); }, true);
 }
 
 void Channel::end() {

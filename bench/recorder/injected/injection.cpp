@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <future>
 #include <map>
 #include <thread>
 
@@ -22,12 +23,16 @@ namespace {
 using trace::StatusRecord;
 
 constexpr std::chrono::milliseconds flush_period{100};
+constexpr std::chrono::seconds last_flush_deadline{10};
+
+bool started = false;
 
 struct State {
   pid_t pid = getpid();
   StatusRecord status;
   std::atomic<bool> has_context = false;
-  std::thread flusher;
+  std::promise<void> flushed;
+  bool finished = false;
   std::mutex mutex;  ///< Of the next two.
   std::condition_variable wake;
   bool exiting = false;
@@ -49,8 +54,8 @@ void send_status() {
   const auto& own = state().status;
   channel().send({now_ns(), ns(used.ru_utime), ns(used.ru_stime), whole(used.ru_maxrss) * 1024,
                   whole(used.ru_minflt), whole(used.ru_majflt), whole(used.ru_nvcsw), whole(used.ru_nivcsw),
-                  whole(used.ru_inblock) * 512, whole(used.ru_oublock) * 512, dropped_activity(), own.flags,
-                  own.error});
+                  whole(used.ru_inblock) * 512, whole(used.ru_oublock) * 512, dropped_activity(), 0,
+                  own.flags, own.error});
 }
 
 void keep_flushing() {
@@ -68,7 +73,7 @@ void keep_flushing() {
     }
     send_status();
   }
-  channel().end();
+  own.flushed.set_value();
 }
 
 void finish() {
@@ -79,7 +84,16 @@ void finish() {
     own.exiting = true;
   }
   own.wake.notify_one();
-  own.flusher.join();
+  // A signal handler that calls exit may have interrupted this thread within a lock that the flusher needs.
+  own.finished = own.flushed.get_future().wait_for(last_flush_deadline) == std::future_status::ready;
+}
+
+/// After the program's own exit handlers and globals, which may still close ranges. CUPTI may be gone by
+/// then.
+[[gnu::destructor]] void close_trace() {
+  if (!started || getpid() != state().pid || !state().finished) return;
+  send_status();
+  channel().end();
 }
 
 void announce(std::uint32_t number) {
@@ -109,7 +123,12 @@ void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /
   const auto [launches, fresh] = own.launches.try_emplace(device);
   own.has_context = true;
   if (fresh) announce(device);
-  if (launch && launches->second++ == own.launches_before_counters) channel().ask_for_counters(device);
+  if (!launch) return;
+  // Not with the context: ranks often make one on a GPU that is another's, and would take its counters.
+  const auto earlier = launches->second++;
+  if (earlier == 0) channel().ask(prepare_counters, device);
+  if (earlier == own.launches_before_counters) channel().ask(start_counters, device);
+  if (earlier == 0 || earlier == own.launches_before_counters) note_held();
 }
 
 CUptiResult start_cupti(Sink sink) {
@@ -142,7 +161,8 @@ void start() {
   }
   if (records_queries()) own.status.flags |= StatusRecord::all_calls;
   send_status();
-  own.flusher = std::thread(keep_flushing);
+  std::thread(keep_flushing).detach();
+  started = true;
   std::atexit(finish);
 }
 

@@ -52,18 +52,29 @@ std::uint32_t name_in(nvtxDomainHandle_t domain, const std::string& text) {
   return channel().name(text_of(reinterpret_cast<const char*>(domain)) + ":" + text);
 }
 
-void add(RangeEvent event, std::uint64_t key, std::uint32_t name = 0) {
-  channel().add({now_ns(), key, name, thread_id(), event});
+bool add(RangeEvent event, std::uint64_t key, std::uint32_t name = 0) {
+  return channel().add({now_ns(), key, name, thread_id(), event});
 }
+
+/// Once a push has found no room, all up to its pop is dropped too, so that the rest still nests.
+thread_local std::size_t dropped_depth = 0;
 
 template <class Text>
 int push(nvtxDomainHandle_t domain, Text text) {
-  add(RangeEvent::push, reinterpret_cast<std::uint64_t>(domain), name_in(domain, text_of(text)));
+  if (dropped_depth > 0 ||
+      !add(RangeEvent::push, reinterpret_cast<std::uint64_t>(domain), name_in(domain, text_of(text)))) {
+    ++dropped_depth;
+    channel().count_dropped_range();
+  }
   return NVTX_NO_PUSH_POP_TRACKING;
 }
 
 int pop(nvtxDomainHandle_t domain) {
-  add(RangeEvent::pop, reinterpret_cast<std::uint64_t>(domain));
+  if (dropped_depth > 0) {
+    --dropped_depth;
+  } else {
+    add(RangeEvent::pop, reinterpret_cast<std::uint64_t>(domain));
+  }
   return NVTX_NO_PUSH_POP_TRACKING;
 }
 
@@ -72,15 +83,18 @@ std::atomic<nvtxRangeId_t> ranges_started;
 template <class Text>
 nvtxRangeId_t start(nvtxDomainHandle_t domain, Text text) {
   const auto range = ++ranges_started;
-  add(RangeEvent::start, range, name_in(domain, text_of(text)));
-  return range;
+  if (add(RangeEvent::start, range, name_in(domain, text_of(text)))) return range;
+  channel().count_dropped_range();
+  return 0;
 }
 
-void end(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t range) { add(RangeEvent::end, range); }
+void end(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t range) {
+  if (range != 0) add(RangeEvent::end, range);
+}
 
 template <class Text>
 void mark(nvtxDomainHandle_t domain, Text text) {
-  add(RangeEvent::mark, 0, name_in(domain, text_of(text)));
+  if (!add(RangeEvent::mark, 0, name_in(domain, text_of(text)))) channel().count_dropped_range();
 }
 
 template <class Text>

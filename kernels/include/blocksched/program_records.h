@@ -18,6 +18,9 @@ struct CallRecord {
   std::uint32_t result = 0;
 };
 
+/// The name of what is no call: the time for which a launch was held while the counters started.
+inline constexpr std::string_view held_call = "(held by the recorder)";
+
 enum class WorkKind : std::uint8_t { kernel, to_device, to_host, on_device, to_peer, on_host, set };
 
 /// A kernel, copy or fill.
@@ -83,7 +86,8 @@ struct StatusRecord {
   std::uint64_t preemptions = 0;
   std::uint64_t read_bytes = 0;
   std::uint64_t written_bytes = 0;
-  std::uint64_t dropped = 0;  ///< Records for which there was no room.
+  std::uint32_t dropped = 0;  ///< Calls and work for which there was no room.
+  std::uint32_t dropped_ranges = 0;
   std::uint32_t flags = 0;
   std::uint32_t error = 0;  ///< A name.
 };

@@ -106,6 +106,9 @@ class Writer {
     put(json.data(), json.size());
   }
 
+  /// Goes on with a file that has its header.
+  explicit Writer(std::ostream& out) : out_(&out) {}
+
   template <class Record>
   void append(Chunk type, const Record* records, std::size_t count) {
     begin<Record>(type, count);

@@ -151,6 +151,8 @@ TEST_F(Counters, SampledBlocksAddUpToThoseLaunched) {
     const auto analysis = record(flags + std::string(" -- recorded_cases grids"));
     EXPECT_EQ(row(analysis, "series", "sm__ctas_launched.sum").at("total"), 2'000'000) << flags;
     EXPECT_EQ(analysis.at("warnings"), Json::array()) << flags;
+    EXPECT_EQ(row(analysis, "calls", "(held").at("count"), 1);
+    EXPECT_EQ(row(analysis, "calls", "cudaLaunchKernel").at("count"), 20);
     EXPECT_GT(row(analysis, "series", "sm_clock").at("min"), 0);
   }
   const auto later = record("--metrics=sm__ctas_launched.sum --counters_after=15 -- recorded_cases grids");
