@@ -12,6 +12,7 @@ __device__ unsigned __activemask();
 __device__ unsigned __shfl_sync(unsigned mask, unsigned value, int lane);
 __device__ void __syncwarp(unsigned mask);
 __device__ void __threadfence();
+__device__ long long clock64();
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, void* stream = 0);
 extern "C" unsigned cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, void* stream = 0);
 template <class T>

@@ -10,6 +10,7 @@
 #include "analysis/formats/kernel_text.h"
 #include "analysis/formats/perfetto.h"
 #include "analysis/formats/program_file.h"
+#include "analysis/formats/program_flaws.h"
 #include "analysis/formats/program_text.h"
 #include "analysis/formats/run_file.h"
 #include "analysis/formats/trace_export.h"
@@ -173,8 +174,9 @@ void TraceFiles::read(const Bytes& bytes, const std::string& file) {
 Reply analyze_command(const Request& request) {
   TraceFiles files;
   for (const auto& file : request.files) files.read(map_file(file), file);
-  if (files.programs.empty() && !request.run.empty())
+  if (files.programs.empty() && !request.run.empty()) {
     throw BadInput("--run is for traces of blocksched_record");
+  }
   if (!files.programs.empty() && !files.recordings.empty() && request.output.format != "text") {
     throw BadInput("a program's trace and block records have different columns and keys; analyze them apart");
   }
@@ -202,8 +204,9 @@ Reply export_traces(TraceFiles files, const Request& request) {
   refuse_block_flags(files, request);
   const bool of_blocks = request.records == "blocks" || request.records == "warps";
   const ProgramRecords records{of_blocks ? "" : request.records};
-  if (files.programs.empty() && !records.has("all"))
+  if (files.programs.empty() && !records.has("all")) {
     throw BadInput(fmt::format("--records={} is for traces of programs", request.records));
+  }
   if (request.records == "samples" &&
       std::ranges::all_of(files.programs, &std::vector<TimeSeries>::empty, &Program::series)) {
     throw BadInput("these traces hold no samples; record with --counters or --sensors");

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "analysis/estimators/call_sums.h"
-#include "analysis/estimators/summarize.h"
-#include "analysis/model/error.h"
 
 namespace blocksched {
 namespace {
@@ -21,16 +20,6 @@ constexpr double dispatch_share = 0.9;
 // Queued kernels follow each other within this factor of the measured chain.
 constexpr double chain_tolerance = 1.25;
 constexpr std::array larger_by{2, 4, 8};
-constexpr int largest_block = 1024;
-
-double time_in(const Run& run, const std::string& name) {
-  const auto* const result = run.result(name);
-  const auto time = result == nullptr ? std::nullopt : summarize(*result).metric("time");
-  if (!time)
-    throw BadInput(
-        fmt::format("the diagnosis needs a measured row {}; run blocksched_bench with no filter", name));
-  return time->value;
-}
 
 /// A graph cannot hold such a call, since it waits for the GPU or tells the host how far that is.
 bool is_barrier(std::string_view call) {
@@ -66,7 +55,7 @@ Host host_of(const Program& program) {
   std::vector added(program.calls.size(), cost.call_ns);
   const auto held = std::ranges::find(program.names, trace::held_call) - program.names.begin();
   for (std::size_t call = 0; call < added.size(); ++call) {
-    if (program.calls[call].name == held) added[call] = ns_in(program.calls[call]);
+    if (std::cmp_equal(program.calls[call].name, held)) added[call] = ns_in(program.calls[call]);
   }
   std::vector<bool> launches(program.calls.size());
   for (std::size_t work = 0; work < program.work.size(); ++work) {
@@ -146,13 +135,6 @@ struct Kernels {
   std::map<Shape, ByDispatch> by_dispatch;
 };
 
-Value per_block(const GpuCosts& costs, int block_size, int cluster_size) {
-  const auto plain = block_size > largest_block ? std::nullopt : costs.grids.least_per_block(block_size);
-  if (!plain || cluster_size == 0) return plain;
-  const auto found = costs.per_block_in_cluster.find(cluster_size);
-  return found == costs.per_block_in_cluster.end() ? Value() : std::max(*plain, found->second);
-}
-
 class Diagnosis {
  public:
   Diagnosis(const Program& program, const Host& host, const GpuCosts& costs, Kernels& kernels)
@@ -193,7 +175,7 @@ class Diagnosis {
   void add_if_dispatch_binds(const WorkRecord& work) {
     const auto blocks = static_cast<double>(work.amount);
     const double own = ns_in(work) - empty_ns_;
-    const double dispatch = blocks * per_block(*costs_, work.block_size, work.cluster_size).value_or(0);
+    const double dispatch = blocks * costs_->per_block(work.block_size, work.cluster_size).value_or(0);
     // A grid that is over sooner than the next could start is bound by its launch.
     if (dispatch < dispatch_share * own || dispatch < costs_->stream_chain) return;
     auto& kernel = kernels_->by_dispatch[{program_->names[work.name], work.block_size, work.cluster_size}];
@@ -201,7 +183,7 @@ class Diagnosis {
     kernel.total += ns_in(work);
     kernel.dispatch += dispatch;
     for (std::size_t i = 0; i < larger_by.size(); ++i) {
-      if (const auto larger = per_block(*costs_, work.block_size * larger_by.at(i), work.cluster_size)) {
+      if (const auto larger = costs_->per_block(work.block_size * larger_by.at(i), work.cluster_size)) {
         auto& saving = kernel.savings.at(i);
         saving =
             saving.value_or(0) + std::max(0.0, std::min(dispatch, own) - blocks / larger_by.at(i) * *larger);
@@ -349,22 +331,6 @@ void add_kernels(Tables& tables, const Program& program, const Kernels& kernels)
 
 }  // namespace
 
-GpuCosts::GpuCosts(const Run& run)
-    : gpu{run.environment.gpu.name, run.environment.gpu.sm_count},
-      grids(run),
-      call(time_in(run, "launch/call")),
-      start(time_in(run, "launch/start")),
-      round_trip(time_in(run, "launch/round_trip")),
-      stream_chain(time_in(run, "launch/chain/stream")),
-      graph_chain(time_in(run, "launch/chain/graph")) {
-  for (const auto& result : run.results) {
-    if (result.experiment != "scheduler/dispatch" || !result.axes.contains("cluster_size")) continue;
-    if (const auto time = summarize(result).metric("per_block")) {
-      per_block_in_cluster[static_cast<int>(result.axes.at("cluster_size"))] = time->value;
-    }
-  }
-}
-
 std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<const GpuCosts> costs) {
   Tables tables;
   // Ranks may use GPUs of different numbers.
@@ -399,9 +365,10 @@ std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<con
       const auto& idle = diagnosis->idle;
       values.insert(values.end(), {idle.queued, idle.launching + idle.other_calls + idle.own_code,
                                    idle.launching, idle.other_calls, idle.own_code});
-      if (program.cost)
+      if (program.cost) {
         values.insert(values.end(),
                       {idle.recording, diagnosis->graph_saving, diagnosis->graph_saving_with_code});
+      }
     }
     values.resize(tables.gpus.columns.size());
   }

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "analysis/estimators/program_summary.h"
+#include "analysis/estimators/range_table.h"
 #include "analysis/model/error.h"
 
 namespace blocksched {

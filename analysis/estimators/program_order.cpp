@@ -4,16 +4,16 @@
 #include <future>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 namespace blocksched {
 namespace {
 
 using trace::RangeEvent;
 
-/// Records come in long runs that are in order, which a merge sort makes use of.
 template <class Record, class Key>
 void sort_by(std::vector<Record>& records, Key key) {
-  if (!std::ranges::is_sorted(records, {}, key)) std::ranges::stable_sort(records, {}, key);
+  if (!std::ranges::is_sorted(records, {}, key)) std::ranges::sort(records, {}, key);
 }
 
 using Correlations = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
@@ -122,8 +122,8 @@ void name_threads(Program& program) {
   for (const auto& [thread, time] : first_use) in_order.emplace(time, thread);
   int others = 0;
   for (const auto& [time, thread] : in_order) {
-    program.threads.try_emplace(thread,
-                                thread == program.pid ? "main thread" : "thread " + std::to_string(++others));
+    program.threads.try_emplace(
+        thread, std::cmp_equal(thread, program.pid) ? "main thread" : "thread " + std::to_string(++others));
   }
 }
 
@@ -131,7 +131,8 @@ void name_threads(Program& program) {
 
 void put_in_order(Program& program, std::span<const trace::RangeRecord> events) {
   auto calls = std::async(std::launch::async, [&program] { return order_calls(program.calls); });
-  sort_by(program.work, [](const WorkRecord& work) { return std::pair(work.device, work.begin); });
+  sort_by(program.work,
+          [](const WorkRecord& work) { return std::tuple(work.device, work.begin, work.correlation); });
   for (auto& series : program.series) sort_by(series.samples, &SampleRecord::begin);
   Pairing pairing(program);
   for (const auto& event : events) pairing.add(event);

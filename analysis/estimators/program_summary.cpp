@@ -1,12 +1,10 @@
 #include "analysis/estimators/program_summary.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <future>
 #include <unordered_map>
 
-#include "analysis/estimators/call_sums.h"
 #include "analysis/estimators/overlap.h"
 
 namespace blocksched {
@@ -128,53 +126,22 @@ struct Tallies {
 double graph_launches(const Program& program) {
   std::vector<bool> launches;
   launches.reserve(program.names.size());
-  for (const auto& name : program.names)
+  for (const auto& name : program.names) {
     launches.push_back(name == "cudaGraphLaunch" || name == "cuGraphLaunch");
+  }
   return static_cast<double>(std::ranges::count_if(program.calls, [&launches](const CallRecord& call) {
     return launches[call.name] && call.result == 0;
   }));
 }
-
-/// The GPU time of what the calls launched.
-class Launched {
- public:
-  explicit Launched(const Program& program) : gpu_ns_(program.calls.size()), counts_(program.calls.size()) {
-    for (std::size_t work = 0; work < program.work.size(); ++work) {
-      if (const auto call = program.callers[work]; call != nothing) {
-        gpu_ns_[call] += ns_in(program.work[work]);
-        ++counts_[call];
-      }
-    }
-    for (std::size_t call = 0; call < counts_.size(); ++call) {
-      if (counts_[call] > 0) by_end_.emplace_back(program.calls[call].end, gpu_ns_[call]);
-    }
-    std::ranges::stable_sort(by_end_);
-    double sum = 0;
-    for (auto& one : by_end_) one.second = sum += one.second;
-  }
-
-  [[nodiscard]] double gpu_ns(std::size_t call) const { return gpu_ns_[call]; }
-  [[nodiscard]] double count(std::size_t call) const { return counts_[call]; }
-
-  /// By the calls of all threads that had ended by then.
-  [[nodiscard]] double gpu_ns_until(std::uint64_t time) const {
-    const auto after = std::ranges::upper_bound(by_end_, std::pair(time, HUGE_VAL));
-    return after == by_end_.begin() ? 0 : std::prev(after)->second;
-  }
-
- private:
-  std::vector<double> gpu_ns_;
-  std::vector<std::uint32_t> counts_;
-  std::vector<std::pair<std::uint64_t, double>> by_end_;
-};
 
 }  // namespace
 
 std::vector<ProgramTable> summary_tables(const Program& program) {
   Tallies calls(program);
   auto in_calls = std::async(std::launch::async, [&] {
-    for (const auto& call : program.calls)
+    for (const auto& call : program.calls) {
       calls.add(call.name, {call.begin, call.end}, call.result == 0 ? 0 : 1);
+    }
     return covered_ns(std::move(calls.periods));
   });
   Tallies kernels(program);
@@ -185,7 +152,7 @@ std::vector<ProgramTable> summary_tables(const Program& program) {
     (work.kind == WorkKind::kernel ? kernels : copies).add(work.name, {work.begin, work.end}, amount);
     amounts[work.kind] += amount;
   }
-  const double wall = static_cast<double>(program.life.length());
+  const auto wall = static_cast<double>(program.life.length());
   const auto share = [wall](double ns) { return wall > 0 ? Value(ns / wall) : std::nullopt; };
   const double call_ns = in_calls.get();
   const double gpu_ns = kernels.all.total + copies.all.total;
@@ -215,63 +182,13 @@ std::vector<ProgramTable> summary_tables(const Program& program) {
           resource_table(program.status)};
 }
 
-ProgramTable range_table(const Program& program) {
-  ProgramTable table{.key = "ranges",
-                     .title = "NVTX ranges",
-                     .columns = {{"count", "count", Measure::count},
-                                 {"host_ns", "host"},
-                                 {"call_ns", "in CUDA calls"},
-                                 {"launched", "launched", Measure::count},
-                                 {"gpu_ns", "GPU"},
-                                 {"other_threads_gpu_ns", "GPU, other threads"}},
-                     .lead = 1};
-  if (program.ranges.empty()) return table;
-  const Launched launched(program);
-  const CallSums call_ns(program, [&](std::size_t call) { return ns_in(program.calls[call]); });
-  const CallSums counts(program, [&](std::size_t call) { return launched.count(call); });
-  const CallSums gpu_ns(program, [&](std::size_t call) { return launched.gpu_ns(call); });
-
-  std::vector<std::size_t> parents;
-  std::map<std::pair<std::size_t, std::string_view>, std::size_t> places;
-  const auto row_of = [&](std::size_t parent, const std::string& name) {
-    const auto [place, fresh] = places.try_emplace({parent, name}, parents.size());
-    if (fresh) {
-      table.rows.push_back({name, std::vector<Value>(table.columns.size())});
-      parents.push_back(parent == SIZE_MAX ? place->second : parent);
-    }
-    return place->second;
-  };
-  std::vector<std::size_t> rows;
-  rows.reserve(program.ranges.size());
-  for (const auto& range : program.ranges) {
-    const auto parent =
-        range.parent == nothing ? row_of(SIZE_MAX, program.threads.at(range.thread)) : rows[range.parent];
-    rows.push_back(row_of(parent, program.names[range.name]));
-    // Work belongs to the moment at which its call ends.
-    const auto from = call_ns.place_of(range.thread, range.period.begin);
-    const auto to = call_ns.place_of(range.thread, range.period.end);
-    const double own = gpu_ns.between({from.calls}, {to.calls});
-    const std::array values{
-        1.0,
-        ns_in(range.period),
-        call_ns.between(from, to),
-        counts.between({from.calls}, {to.calls}),
-        own,
-        launched.gpu_ns_until(range.period.end) - launched.gpu_ns_until(range.period.begin) - own};
-    auto& sums = table.rows[rows.back()].values;
-    for (std::size_t i = 0; i < (range.mark ? 1 : values.size()); ++i)
-      sums[i] = sums[i].value_or(0) + values.at(i);
-  }
-  order_rows(table, parents);
-  return table;
-}
-
 std::vector<Period> sampled_periods(const TimeSeries& series) {
   std::vector<Period> periods;
   for (const auto& sample : series.samples) {
     // Where two batches meet, their times may differ by a little.
-    if (periods.empty() || ns_between(periods.back().end, sample.begin) > ns_in(sample) / 2)
+    if (periods.empty() || ns_between(periods.back().end, sample.begin) > ns_in(sample) / 2) {
       periods.emplace_back();
+    }
     periods.back().cover({sample.begin, sample.end});
   }
   return periods;

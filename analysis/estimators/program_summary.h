@@ -9,9 +9,6 @@ namespace blocksched {
 /// Totals, resources, calls, kernels and copies.
 std::vector<ProgramTable> summary_tables(const Program& program);
 
-/// Threads, and under each its NVTX ranges as they nest.
-ProgramTable range_table(const Program& program);
-
 ProgramTable series_table(const Program& program);
 
 /// When it was sampled without a hole.

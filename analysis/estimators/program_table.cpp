@@ -50,20 +50,20 @@ void order_rows(ProgramTable& table, std::span<const std::size_t> parents) {
   };
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t row) {
-    return std::pair(parent_of(row), table.upright ? 0 : -rows[row].values[table.lead].value_or(0));
+  std::ranges::sort(order, {}, [&](std::size_t row) {
+    return std::tuple(parent_of(row), table.upright ? 0 : -rows[row].values[table.lead].value_or(0), row);
   });
   std::vector<ProgramRow> ordered;
   ordered.reserve(rows.size());
-  const auto add_children = [&](const auto& self, std::size_t parent,
-                                std::size_t depth) -> void {  // NOLINT(misc-no-recursion)
-    for (const auto row : std::ranges::equal_range(order, parent, {}, parent_of)) {
-      ordered.push_back(std::move(rows[row]));
-      ordered.back().depth = depth;
-      self(self, row, depth + 1);
-    }
-  };
-  add_children(add_children, top, 0);
+  std::vector<std::pair<std::size_t, std::size_t>> to_come{
+      {top, 0}};  // Rows, with the depth of their children.
+  while (!to_come.empty()) {
+    const auto [row, depth] = to_come.back();
+    to_come.pop_back();
+    if (row != top) ordered.emplace_back(std::move(rows[row])).depth = depth - 1;
+    const auto children = std::ranges::equal_range(order, row, {}, parent_of);
+    for (auto child = children.end(); child != children.begin();) to_come.emplace_back(*--child, depth + 1);
+  }
   rows = std::move(ordered);
 }
 

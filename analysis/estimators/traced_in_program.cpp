@@ -27,7 +27,7 @@ ByShape kernels_by_shape(const Program& program) {
       shapes[{work.amount, work.block_size}].push_back(&work);
     }
   }
-  for (auto& [shape, kernels] : shapes) std::ranges::stable_sort(kernels, {}, &WorkRecord::begin);
+  for (auto& [shape, kernels] : shapes) std::ranges::sort(kernels, {}, &WorkRecord::begin);
   return shapes;
 }
 
@@ -50,8 +50,9 @@ double follow(std::span<const Launch* const> launches, const WorkRecord& first, 
       return std::abs(ns_between(expected, kernel->begin));
     };
     auto nearest = std::ranges::lower_bound(kernels, expected, {}, &WorkRecord::begin);
-    if (nearest != kernels.begin() && (nearest == kernels.end() || off(nearest[-1]) < off(*nearest)))
+    if (nearest != kernels.begin() && (nearest == kernels.end() || off(nearest[-1]) < off(*nearest))) {
       --nearest;
+    }
     const double allowed = slack_ns + drift * ns_between(known.first, launch->period.begin);
     if (nearest == kernels.end() || off(*nearest) > allowed) {
       distance += allowed;
@@ -74,7 +75,7 @@ Kernels kernels_of(const Recording& recording, const Program& program) {
     if (!launch.period.empty() && !candidates(shapes, launch).empty()) launches.push_back(&launch);
   }
   if (launches.empty()) return {};
-  std::ranges::stable_sort(launches, {}, [](const Launch* launch) { return launch->period.begin; });
+  std::ranges::sort(launches, {}, [](const Launch* launch) { return launch->period.begin; });
 
   // The last one too, since the first few of a steady loop would fit anywhere in it.
   std::vector tried(launches.begin(), launches.begin() + static_cast<std::ptrdiff_t>(

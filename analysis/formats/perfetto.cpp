@@ -172,8 +172,9 @@ class ProgramTracks {
         for (const auto& period : periods) writer_->add_slice(track, name, moved(period));
       }
       const auto track = writer_->add_track(label_of(*program_, series), group_, ++rank, true);
-      for (const auto& sample : series.samples)
+      for (const auto& sample : series.samples) {
         writer_->add_value(track, sample.begin - origin_, sample.value);
+      }
       for (const auto& period : periods) writer_->add_value(track, period.end - origin_, 0);
     }
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/formats/delimited.h"
+#include "analysis/formats/program_flaws.h"
 #include "analysis/formats/program_text.h"
 #include "analysis/formats/records.h"
 
@@ -17,8 +18,9 @@ constexpr std::size_t buffer_bytes = 1 << 16;
 /// Counts, bytes and ns are whole numbers in one process, and keep all their digits.
 Record number(std::optional<double> value) {
   constexpr double exact = 0x1p53;
-  if (value && *value == std::round(*value) && std::abs(*value) < exact)
+  if (value && *value == std::round(*value) && std::abs(*value) < exact) {
     return static_cast<std::int64_t>(*value);
+  }
   return value;
 }
 

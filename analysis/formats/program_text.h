@@ -6,14 +6,6 @@
 
 namespace blocksched {
 
-/// What a process's last status says is lost, with the cause and the remedy.
-std::vector<std::string> losses_in(const trace::StatusRecord& status, bool exited);
-
-/// Those, and all else that is lost or in doubt.
-std::vector<std::string> flaws_in(const Program& program);
-std::vector<std::string> flaws_in(const ProgramAnalysis& analysis, bool diagnosed);
-std::vector<std::string> flaws_in(const JobAnalysis& job);
-
 /// "rank 3", or "process 4711".
 std::string process_name(const Program& program);
 

@@ -40,8 +40,9 @@ class Reader {
     result_.cut_off =
         !cursor_.each_chunk([this](const trace::ChunkHeader& chunk) { return read_chunk(chunk); });
     if (!result_.cut_off) check_last_launch();
-    if (result_.cut_off && result_.blocks() == 0)
+    if (result_.cut_off && result_.blocks() == 0) {
       throw BadInput("the trace is cut off before its first block");
+    }
     return std::move(result_);
   }
 

@@ -6,6 +6,7 @@
 #include "analysis/estimators/program_summary.h"
 #include "analysis/estimators/traced_in_program.h"
 #include "analysis/formats/kernel_text.h"
+#include "analysis/formats/program_flaws.h"
 #include "analysis/formats/program_text.h"
 #include "analysis/model/error.h"
 #include "analysis/report/sections.h"
@@ -40,8 +41,9 @@ class Kind {
 
   void draw(Panel& panel) {
     std::vector<Row> rows;
+    rows.reserve(rows_.size());
     for (auto& [key, row] : rows_) rows.push_back({name_(key), std::move(row.periods), row.ns});
-    std::ranges::stable_sort(rows, std::greater<>(), &Row::ns);
+    std::ranges::sort(rows, std::greater<>(), &Row::ns);
     for (const auto& row : std::span(rows).first(std::min(rows.size(), most_of_a_kind))) {
       add_spans(panel.curves.front(), panel.at.categories.size(), row.periods, window_);
       panel.at.categories.push_back(row.name);
@@ -69,17 +71,19 @@ Panel activity_panel(const Program& program, std::span<const SessionAnalysis> tr
     if (!range.mark) ranges.add(range.name, range.period);
   }
   for (const auto& call : program.calls) calls.add(call.thread, {call.begin, call.end});
-  for (const auto& work : program.work)
+  for (const auto& work : program.work) {
     (work.kind == WorkKind::kernel ? kernels : copies).add(work.name, {work.begin, work.end});
+  }
   for (const auto& trace : traces) {
     const Alignment alignment(*trace.session, {&program, 1});
     if (alignment.empty()) continue;
     for (const auto* const process : trace.session->processes) {
       for (const auto& launch : process->launches) {
         const auto shift = alignment.shift_of(launch);
-        if (!launch.period.empty())
+        if (!launch.period.empty()) {
           blocks.add(process->kernels[launch.kernel],
                      {launch.period.begin + shift, launch.period.end + shift});
+        }
       }
     }
   }
@@ -140,8 +144,9 @@ void add_timeline(Section& section, Figure figure, const Program& program,
   if (window.empty() || figure.panels.front().curves.front().points.empty()) return;
   for (const auto& series : program.series) {
     if (figure.panels.size() > most_series ||
-        !(series.counter || series.name == "sm_clock" || series.name == "power"))
+        !(series.counter || series.name == "sm_clock" || series.name == "power")) {
       continue;
+    }
     if (auto panel = series_panel(program, series, window)) figure.panels.push_back(std::move(*panel));
   }
   figure.caption += fmt::format(

@@ -98,8 +98,9 @@ Report report_of(std::span<const NamedRun> runs, std::span<const SessionAnalysis
     report = {"Traced kernels", traces.front().session->processes.front()->gpu.value_or("")};
   }
   // Whoever gives a program has come for it, and not for the run that explains it.
-  if (!programs.empty())
+  if (!programs.empty()) {
     report.sections.insert(report.sections.begin(), program_section(programs, runs, traces));
+  }
   if (!title.empty()) report.title = title;
   for (const auto& analysis : traces) report.sections.push_back(trace_section(analysis));
   name_files(report);

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "analysis/formats/program_text.h"
+#include "analysis/formats/program_flaws.h"
 #include "bench/harness/host.h"
 #include "bench/recorder/link.h"
 #include "kernels/cuda/device.h"
@@ -95,8 +95,9 @@ bool Client::read_header() {
              {"start_ns", start_of(pid_)}};
   std::string magic(trace::magic.size(), '\0');
   trace::FileHeader sent{};
-  if (!receive(magic.data(), magic.size()) || magic != trace::magic || !receive(&sent, sizeof sent))
+  if (!receive(magic.data(), magic.size()) || magic != trace::magic || !receive(&sent, sizeof sent)) {
     return false;
+  }
   std::string json(std::min<std::uint64_t>(sent.json_bytes, largest_chunk), '\0');
   if (!receive(json.data(), json.size())) return false;
   header_.update(Json::parse(json));
@@ -106,7 +107,7 @@ bool Client::read_header() {
 void Client::read() {
   if (!read_header()) return;
   std::vector<char> records;
-  for (trace::ChunkHeader chunk{}; receive(&chunk, sizeof chunk);) {
+  for (trace::ChunkHeader chunk{Chunk::end, 0, 0}; receive(&chunk, sizeof chunk);) {
     exited_ = chunk.type == Chunk::end;
     if (exited_ || chunk.records > largest_chunk / std::max(1U, chunk.record_bytes)) return;
     records.resize(chunk.records * chunk.record_bytes);
@@ -143,8 +144,9 @@ void Client::keep(const trace::ChunkHeader& chunk, std::span<const char> records
     return;
   }
   // Only the latest status matters, and a process may wait for days.
-  if (!early_.empty() && chunk.type == Chunk::status && early_.back().first.type == Chunk::status)
+  if (!early_.empty() && chunk.type == Chunk::status && early_.back().first.type == Chunk::status) {
     early_.pop_back();
+  }
   early_.emplace_back(chunk, std::vector(records.begin(), records.end()));
   early_bytes_ += chunk.type == Chunk::status ? 0 : records.size();
   const bool failed = (status_.flags & trace::StatusRecord::not_started) != 0;
@@ -174,8 +176,9 @@ void Client::hang_up() {
 
 std::optional<std::string> Client::busiest_gpu() const {
   const auto most = std::ranges::max_element(work_, {}, [](const auto& one) { return one.second; });
-  if (most == work_.end() || most->second < least_work_for_cost || !uuids_.contains(most->first))
+  if (most == work_.end() || most->second < least_work_for_cost || !uuids_.contains(most->first)) {
     return std::nullopt;
+  }
   return uuids_.at(most->first);
 }
 

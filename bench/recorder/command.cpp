@@ -13,6 +13,7 @@
 #include <cstring>
 #include <fstream>
 #include <thread>
+#include <utility>
 
 #include "analysis/model/c_strings.h"
 #include "analysis/model/error.h"
@@ -32,8 +33,9 @@ int block_signals(sigset_t& before) {
 
 std::array<int, 2> make_pipe() {
   std::array ends{-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw CannotMeasure(fmt::format("no pipe: {}", std::strerror(errno)));
+  }
   return ends;
 }
 
@@ -73,8 +75,9 @@ std::uint64_t Witness::signals_received() const {
   constexpr std::string_view key = "ShdPnd:";
   std::ifstream status(fmt::format("/proc/{}/status", pid_));
   for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(key))
+    if (line.starts_with(key)) {
       return parse_integer<std::uint64_t>(trimmed(line.substr(key.size())), 16).value_or(0);
+    }
   }
   return 0;
 }
@@ -83,7 +86,7 @@ Command::Command(std::vector<std::string> words, const std::map<std::string, std
                  const Signals& signals)
     : signals_(&signals) {
   std::vector<std::string> environment;
-  for (char** one = environ; *one != nullptr; ++one) {
+  for (char* const* one = environ; *one != nullptr; ++one) {
     if (!variables.contains(std::string(*one, std::strcspn(*one, "=")))) environment.emplace_back(*one);
   }
   for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
@@ -114,7 +117,7 @@ std::optional<int> Command::take_signals() {
   const auto take = [&] {
     for (signalfd_siginfo one{}; read(signals_->get(), &one, sizeof one) > 0;) {
       // The rest are this process's own affair, as SIGPIPE is.
-      const bool own = one.ssi_signo == SIGCHLD || one.ssi_pid == static_cast<std::uint32_t>(getpid());
+      const bool own = one.ssi_signo == SIGCHLD || std::cmp_equal(one.ssi_pid, getpid());
       if (!own) received.push_back(one);
     }
   };
@@ -123,7 +126,7 @@ std::optional<int> Command::take_signals() {
     // Slurm signals a job's processes one by one.
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     take();
-    const auto shared = witness_->signals_received();
+    const auto shared = witness_ ? witness_->signals_received() : 0;
     if (shared != 0) witness_.emplace();
     // A command that has left the group, as `timeout` and `setsid` do, got nothing that was for the group.
     const bool in_group = getpgid(pid_) == getpgrp();
@@ -131,7 +134,7 @@ std::optional<int> Command::take_signals() {
       const auto number = static_cast<int>(one.ssi_signo);
       const bool for_all = (shared >> (one.ssi_signo - 1) & 1U) != 0;
       terminated_ = terminated_ || number == SIGTERM;
-      if (one.ssi_pid != static_cast<std::uint32_t>(pid_)) {
+      if (std::cmp_not_equal(one.ssi_pid, pid_)) {
         if (!for_all || !in_group) kill(pid_, number);
       } else if (!for_all) {
         kill(getppid(), number);  // The command meant its parent.

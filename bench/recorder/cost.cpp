@@ -83,8 +83,9 @@ void print_recording_cost(const std::string& uuid, void* library) {
     if (kernel_ns <= 0) throw CannotMeasure("CUPTI recorded no kernel");
     samples["empty_kernel_ns"].push_back(kernel_ns);
     const auto after = time_calls(stream.get());
-    for (const auto& [name, ns] : recorded)
+    for (const auto& [name, ns] : recorded) {
       samples[name].push_back(ns - (before.at(name) + after.at(name)) / 2);
+    }
     before = after;
   }
   Json cost;

@@ -88,8 +88,9 @@ class Listener {
         close(one);
       }
     }
-    if (errno == EMFILE)
+    if (errno == EMFILE) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Until a process ends.
+    }
   }
 
  private:
@@ -164,8 +165,9 @@ ExitStatus run(int argc, char** argv) {
   if (options) {
     cuda::device_count();
     std::string text;
-    for (const auto& [name, meaning] : cuda::chip_of(0)->list())
+    for (const auto& [name, meaning] : cuda::chip_of(0)->list()) {
       text += fmt::format("{:<60}  {}\n", name, meaning);
+    }
     write_output("", text);
   }
   return ExitStatus::fine;

@@ -63,8 +63,9 @@ void GpuSeries::prepare_counters(const Options& options) {
   const std::scoped_lock lock(one_at_a_time);
   try {
     const auto own = cuda::device_with(uuid_);
-    if (!own)
+    if (!own) {
       throw cuda::NoCounters("blocksched_record does not see it; give both the same CUDA_VISIBLE_DEVICES");
+    }
     const auto metrics = cuda::chip_of(*own)->choose(options.metrics);
     sampler_ =
         cuda::make_sampler(*own, metrics, options.interval_us * 1000, options.counter_memory_mib << 20);
@@ -107,10 +108,12 @@ void GpuSeries::keep_sensing(const std::stop_token& stop) {
     std::vector<trace::SampleRecord> samples;
     for (const auto& [what, value] : readings) {
       const auto [known, fresh] = series.try_emplace(what);
-      if (fresh)
+      if (fresh) {
         known->second = sink_->add_series({{"name", what.first}, {"unit", what.second}, {"device", device_}});
-      if (fresh && begin > first && what.first.starts_with(reason_prefix))
+      }
+      if (fresh && begin > first && what.first.starts_with(reason_prefix)) {
         samples.push_back({first, begin, 0, known->second});
+      }
       samples.push_back({begin, end, value, known->second});
     }
     sink_->append(samples);

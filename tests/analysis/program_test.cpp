@@ -253,8 +253,9 @@ TEST(Summary, RanksGiveMeansAndTheirSpread) {
     made.header.update({{"rank", rank}, {"ranks", 4}, {"pid", 100 + rank}});
     made.launch("all", 0, 10, 20, 120 + 100 * static_cast<std::uint64_t>(rank));
     if (rank == 1) made.launch("one", 30, 40, 1000, 1090);
-    for (auto& work : made.work)
+    for (auto& work : made.work) {
       work.device = static_cast<std::uint16_t>(rank);  // Each has a context on GPU 0 too.
+    }
     made.status.dropped = rank == 3 ? 12 : 0;
     ranks.push_back(made.read(std::to_string(rank)));
   }
@@ -295,8 +296,9 @@ TEST(Alignment, TracedLaunchesFindTheirKernelsOnADriftingClock) {
     const Alignment alignment(analyzed.sessions.front(), programs);
     ASSERT_FALSE(alignment.empty());
     std::vector<std::uint64_t> found;
-    for (const auto& launch : analyzed.recordings.front().launches)
+    for (const auto& launch : analyzed.recordings.front().launches) {
       found.push_back(launch.period.begin + alignment.shift_of(launch));
+    }
     EXPECT_EQ(found, expected);
 
     made.header["pid"] = 8;
@@ -311,8 +313,9 @@ MadeProgram with_everything() {
   made.push("=range", 500);
   simulate({.launches = 3, .steps = 2}, 1000, made);
   made.pop(90'000);
-  for (std::uint64_t i = 0; i < 5; ++i)
+  for (std::uint64_t i = 0; i < 5; ++i) {
     made.samples.push_back({MadeProgram::origin + 10'000 * i, MadeProgram::origin + 10'000 * (i + 1), 1.5});
+  }
   return made;
 }
 
@@ -329,14 +332,16 @@ TEST(ProgramFile, ADamagedOneIsRefusedOrRead) {
     write_perfetto({}, {}, {&*program, 1}, {}, out);
     return program->cut_off;
   };
-  for (std::size_t size = whole.find('}') + 8; size < whole.size(); size += 3)
+  for (std::size_t size = whole.find('}') + 8; size < whole.size(); size += 3) {
     EXPECT_TRUE(use(whole.substr(0, size))) << size;
+  }
   std::mt19937_64 random(11);
   int refused = 0;
   for (int trial = 0; trial < 1500; ++trial) {
     auto bytes = whole;
-    for (auto changes = 1 + random() % 3; changes > 0; --changes)
+    for (auto changes = 1 + random() % 3; changes > 0; --changes) {
       bytes[random() % bytes.size()] = static_cast<char>(random());
+    }
     try {
       use(bytes);
     } catch (const BadInput&) {

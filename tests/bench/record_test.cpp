@@ -18,8 +18,9 @@ with socket.socket(socket.AF_UNIX) as launcher:
 )");
     MadeProgram made;
     made.header = {{"pid", 7}};
-    for (std::uint64_t i = 0; i < 50; ++i)
+    for (std::uint64_t i = 0; i < 50; ++i) {
       made.launch("kernel", 100 * i, 100 * i + 10, 100 * i + 20, 100 * i + 30);
+    }
     sent_bytes = made.bytes().size();
     write("sent", made.bytes());
   }
@@ -148,8 +149,9 @@ TEST_F(Record, EveryKindOfNvtxCallIsKept) {
   EXPECT_THAT(sh("blocksched_record --out=a.trace -- nvtx_cases").err, HasSubstr("CUPTI did not start"));
   const auto analysis = parsed(sh("blocksched analyze a.trace --json"));
   std::map<std::string, std::pair<int, int>> found;
-  for (const auto& one : analysis.at("ranges"))
+  for (const auto& one : analysis.at("ranges")) {
     found[one.at("name")] = {one.at("depth"), one.at("count").get<std::optional<int>>().value_or(0)};
+  }
   EXPECT_EQ(found, (decltype(found){{"main thread", {0, 0}},
                                     {"early", {1, 1}},
                                     {"wide µ", {2, 1}},

@@ -51,8 +51,9 @@ TEST_F(Metrics, ARefusalGivesTheRemedy) {
 TEST_F(Metrics, ListedNamesAreKnownAsTheyStand) {
   const auto all = chip->list();
   ASSERT_GT(all.size(), 100U);
-  for (std::size_t i = 0; i < all.size(); i += 61)
+  for (std::size_t i = 0; i < all.size(); i += 61) {
     EXPECT_THAT(refusal_of({all[i].name}), Not(HasSubstr("cannot sample")));
+  }
 }
 
 }  // namespace

@@ -133,8 +133,9 @@ void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /
 
 CUptiResult start_cupti(Sink sink) {
   CUpti_SubscriberHandle subscriber = nullptr;
-  if (const auto status = cuptiSubscribe(&subscriber, on_callback, nullptr); status != CUPTI_SUCCESS)
+  if (const auto status = cuptiSubscribe(&subscriber, on_callback, nullptr); status != CUPTI_SUCCESS) {
     return status;
+  }
   cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   if (const char* const before = std::getenv(counters_variable)) {
     state().launches_before_counters = std::strtoull(before, nullptr, 10);
@@ -201,8 +202,9 @@ extern "C" double blocksched_rehearse(bool on) {
   }
   // Turning the records off would leave most of their cost.
   if (cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != CUPTI_SUCCESS ||
-      cuptiFinalize() != CUPTI_SUCCESS)
+      cuptiFinalize() != CUPTI_SUCCESS) {
     return -1;
+  }
   if (times.empty()) return 0;
   std::ranges::sort(times);
   const double median = times[times.size() / 2];

@@ -112,8 +112,9 @@ class CuptiChip : public Chip {
         if (fits(set, {name, one.meaning})) break;
       }
     }
-    if (set.empty())
+    if (set.empty()) {
       throw BadMetrics("a " + identity_.chip + " has none of the default metrics; name some with --metrics");
+    }
     return set;
   }
 
@@ -121,8 +122,9 @@ class CuptiChip : public Chip {
     const auto base = [](const std::string& text) { return text.substr(0, text.find('.', text.find("__"))); };
     const std::string cause = "a " + identity_.chip + " cannot sample " + name;
     for (const auto& metric : list()) {
-      if (metric.name != name && alike(base(metric.name), base(name)))
+      if (metric.name != name && alike(base(metric.name), base(name))) {
         return cause + "; did you mean " + metric.name + "?";
+      }
     }
     return cause + "; --list_metrics names those that it can";
   }

@@ -9,13 +9,15 @@ namespace blocksched::cuda::cupti {
 void* symbol(const char* name) {
   static void* const library = [] {
     void* const loaded = dlopen(BLOCKSCHED_CUPTI, RTLD_NOW | RTLD_LOCAL);
-    if (loaded == nullptr)
+    if (loaded == nullptr) {
       throw NoCounters(std::string(dlerror()) + "; put CUPTI's folder on LD_LIBRARY_PATH");
+    }
     return loaded;
   }();
   void* const found = dlsym(library, name);
-  if (found == nullptr)
+  if (found == nullptr) {
     throw NoCounters("this " BLOCKSCHED_CUPTI " has no PM sampling; use that of CUDA 12.6 or newer");
+  }
   return found;
 }
 
@@ -69,9 +71,9 @@ Host::Host(const std::string& chip, const std::vector<std::uint8_t>& available) 
 }
 
 Host::~Host() {
-  CUpti_Profiler_Host_Deinitialize_Params done{
+  const CUpti_Profiler_Host_Deinitialize_Params done{
       .structSize = CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE, .pHostObject = object_};
-  attempt("cuptiProfilerHostDeinitialize", done);
+  release("cuptiProfilerHostDeinitialize", done);
 }
 
 bool Host::add(std::vector<const char*> metrics) const {

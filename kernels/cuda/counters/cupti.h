@@ -19,6 +19,12 @@ CUptiResult attempt(const char* function, Parameters& parameters) {
   return reinterpret_cast<CUptiResult (*)(Parameters*)>(symbol(function))(&parameters);
 }
 
+/// For clean-up, after `symbol` has worked once.
+template <class Parameters>
+void release(const char* function, Parameters parameters) noexcept {  // NOLINT(bugprone-exception-escape)
+  attempt(function, parameters);
+}
+
 /// Returns the parameters, with CUPTI's answers in them.
 template <class Parameters>
 Parameters call(const char* function, Parameters parameters) {

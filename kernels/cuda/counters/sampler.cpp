@@ -23,9 +23,9 @@ constexpr std::uint64_t spare_samples = 64;
 
 struct Disable {
   void operator()(CUpti_PmSampling_Object* object) const {
-    CUpti_PmSampling_Disable_Params done{.structSize = CUpti_PmSampling_Disable_Params_STRUCT_SIZE,
-                                         .pPmSamplingObject = object};
-    cupti::attempt("cuptiPmSamplingDisable", done);
+    const CUpti_PmSampling_Disable_Params done{.structSize = CUpti_PmSampling_Disable_Params_STRUCT_SIZE,
+                                               .pPmSamplingObject = object};
+    cupti::release("cuptiPmSamplingDisable", done);
   }
 };
 

@@ -118,8 +118,9 @@ TEST_F(Recorder, EachRankGetsAFile) {
 }
 
 TEST_F(Recorder, ItAgreesWithTorchProfiler) {
-  if (sh("python3 -c 'import torch, sys; sys.exit(not torch.cuda.is_available())'").status != 0)
+  if (sh("python3 -c 'import torch, sys; sys.exit(not torch.cuda.is_available())'").status != 0) {
     GTEST_SKIP() << "no PyTorch for CUDA";
+  }
   const std::string script = "python3 '" BLOCKSCHED_SOURCE "/tests/bench/gpu/torch_steps.py'";
   const auto theirs = parsed(sh(script + " profiled"));
   const auto ours = record("-- " + script);

@@ -1,0 +1,30 @@
+// What the diagnosis of a program takes from a run, in ns.
+#pragma once
+
+#include "analysis/estimators/grid_model.h"
+#include "analysis/model/program.h"
+
+namespace blocksched {
+
+struct GpuCosts {
+  /// Throws `BadInput` if the run lacks a row.
+  explicit GpuCosts(const Run& run);
+
+  [[nodiscard]] bool describes(const ProgramGpu& other) const {
+    return other.name == gpu.name && other.sm_count == gpu.sm_count;
+  }
+
+  /// The least time that a block takes of the GPU's, if the run has rows for its shape.
+  [[nodiscard]] std::optional<double> per_block(int block_size, int cluster_size) const;
+
+  ProgramGpu gpu;
+  GridModel grids;
+  double call;
+  double start;
+  double round_trip;
+  double stream_chain;
+  double graph_chain;
+  std::map<int, double> per_block_in_cluster;
+};
+
+}  // namespace blocksched
