@@ -19,6 +19,8 @@ constexpr double longest_pause_ns = 200'000;
 constexpr double dispatch_share = 0.9;
 // Queued kernels follow each other within this factor of the measured chain.
 constexpr double chain_tolerance = 1.25;
+// A launch call that takes longer than this, against the one that was timed, waits for something else.
+constexpr double slowest_host = 2;
 constexpr std::array larger_by{2, 4, 8};
 
 /// A graph cannot hold such a call, since it waits for the GPU or tells the host how far that is.
@@ -61,7 +63,10 @@ Host host_of(const Program& program) {
   for (std::size_t work = 0; work < program.work.size(); ++work) {
     const auto call = program.callers[work];
     if (call == nothing) continue;
-    added[call] = program.work[work].graph == 0 ? cost.launch_ns : added[call] + cost.node_ns;
+    // The host's speed moves by a quarter from one second to the next, and recording's cost moves with it.
+    const double slowness =
+        std::min(slowest_host, ns_in(program.calls[call]) / std::max(1.0, cost.recorded_launch_ns));
+    added[call] = program.work[work].graph == 0 ? slowness * cost.launch_ns : added[call] + cost.node_ns;
     launches[call] = true;
   }
   std::vector<bool> barrier_names;
@@ -342,10 +347,9 @@ std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<con
         program.work, device, {}, [](const WorkRecord& work) { return std::uint32_t{work.device}; });
     const auto first = std::ranges::find_if(own, is_timed);
     if (first == own.end()) continue;
-    const auto known =
-        std::ranges::find_if(costs, [&wanted = gpu](const GpuCosts& one) { return one.describes(wanted); });
+    const auto* const known = costs_for(gpu, costs);
     std::optional<Diagnosis> diagnosis;
-    if (host && known != costs.end()) diagnosis.emplace(program, *host, *known, kernels);
+    if (host && known != nullptr) diagnosis.emplace(program, *host, *known, kernels);
 
     double busy = 0;
     auto free_since = first->begin;

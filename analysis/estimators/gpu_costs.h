@@ -10,10 +10,6 @@ struct GpuCosts {
   /// Throws `BadInput` if the run lacks a row.
   explicit GpuCosts(const Run& run);
 
-  [[nodiscard]] bool describes(const ProgramGpu& other) const {
-    return other.name == gpu.name && other.sm_count == gpu.sm_count;
-  }
-
   /// The least time that a block takes of the GPU's, if the run has rows for its shape.
   [[nodiscard]] std::optional<double> per_block(int block_size, int cluster_size) const;
 
@@ -26,5 +22,8 @@ struct GpuCosts {
   double graph_chain;
   std::map<int, double> per_block_in_cluster;
 };
+
+/// Those of that very card, or else of its model, or null.
+const GpuCosts* costs_for(const ProgramGpu& gpu, std::span<const GpuCosts> all);
 
 }  // namespace blocksched

@@ -23,9 +23,11 @@ ProgramAnalysis analyze_program(const Program& program, std::span<const GpuCosts
   for (const auto& [device, gpu] : program.gpus) {
     const bool used = std::ranges::binary_search(
         program.work, device, {}, [](const WorkRecord& work) { return std::uint32_t{work.device}; });
-    analysis.used_gpus += used ? 1 : 0;
-    if (used &&
-        std::ranges::none_of(costs, [&wanted = gpu](const GpuCosts& one) { return one.describes(wanted); })) {
+    if (!used) continue;
+    ++analysis.used_gpus;
+    if (const auto* const known = costs_for(gpu, costs)) {
+      analysis.by_other_card = analysis.by_other_card || known->gpu.card != gpu.card;
+    } else {
       analysis.undiagnosed.push_back(fmt::format("{} with {} SMs", gpu.name, gpu.sm_count));
     }
   }

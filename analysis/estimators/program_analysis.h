@@ -10,6 +10,7 @@ struct ProgramAnalysis {
   std::vector<ProgramTable> tables;      ///< The same ones for every program.
   std::vector<std::string> undiagnosed;  ///< GPUs that it used and none of the runs describes.
   std::size_t used_gpus = 0;
+  bool by_other_card = false;  ///< A run of its GPU's model stands in for one of the GPU itself.
 };
 
 struct JobAnalysis {

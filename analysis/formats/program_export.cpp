@@ -74,7 +74,8 @@ Record process_record(const JobAnalysis& job, const ProgramAnalysis& analysis) {
     record["recording_cost"] = {{"launch_ns", cost->launch_ns},
                                 {"node_ns", cost->node_ns},
                                 {"call_ns", cost->call_ns},
-                                {"empty_kernel_ns", cost->empty_kernel_ns}};
+                                {"empty_kernel_ns", cost->empty_kernel_ns},
+                                {"recorded_launch_ns", cost->recorded_launch_ns}};
   }
   add_tables(record, job, analysis.tables);
   return record;

@@ -1,7 +1,9 @@
 #include "analysis/formats/program_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -122,8 +124,10 @@ class Reader {
   }
 
   void add(const trace::DeviceRecord& device) {
-    program_.gpus[device.device] = {{device.name.data(), strnlen(device.name.data(), device.name.size())},
-                                    static_cast<int>(device.sm_count)};
+    program_.gpus[device.device] = {
+        {device.name.data(), strnlen(device.name.data(), device.name.size())},
+        static_cast<int>(device.sm_count),
+        fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(device.uuid), ""))};
   }
 
   void add(const trace::StatusRecord& status) {
@@ -143,7 +147,8 @@ class Reader {
         if (ns < 0 || ns > 1e9) damaged("its cost of recording is no time");
         return ns;
       };
-      program_.cost = {time("launch_ns"), time("node_ns"), time("call_ns"), time("empty_kernel_ns")};
+      program_.cost = {time("launch_ns"), time("node_ns"), time("call_ns"), time("empty_kernel_ns"),
+                       time("recorded_launch_ns")};
     }
     if (note.contains("problem")) program_.problems.push_back(note.at("problem"));
     if (note.contains("overflow")) ++program_.overflows;

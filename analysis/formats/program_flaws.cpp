@@ -123,6 +123,11 @@ std::vector<std::string> flaws_in(const ProgramAnalysis& analysis, bool diagnose
   for (const auto& gpu : analysis.undiagnosed) {
     flaws.push_back(fmt::format("No run is of the {}, so it has no diagnosis.", gpu));
   }
+  if (analysis.by_other_card) {
+    flaws.emplace_back(
+        "The run is of another card of this model. Gaps between kernels differ between machines by tenths of "
+        "a µs each, and the saving for graphs with them.");
+  }
   if (!program.cost && !program.work.empty()) {
     flaws.emplace_back(
         "What recording cost was not measured (under 100 launches, --skip_cost, SIGTERM, or the GPU was not "

@@ -44,14 +44,16 @@ struct TimeSeries {
 struct ProgramGpu {
   std::string name;
   int sm_count = 0;
+  std::string card{};  ///< The hexadecimal digits of its UUID.
 };
 
 /// What recording added, in ns, as it was timed after the program.
 struct RecordingCost {
   double launch_ns = 0;
-  double node_ns = 0;          ///< To a graph's launch, for each node.
-  double call_ns = 0;          ///< To any other call.
-  double empty_kernel_ns = 0;  ///< What a kernel that does nothing is recorded to take.
+  double node_ns = 0;             ///< To a graph's launch, for each node.
+  double call_ns = 0;             ///< To any other call.
+  double empty_kernel_ns = 0;     ///< What a kernel that does nothing is recorded to take.
+  double recorded_launch_ns = 0;  ///< The whole call, of which `launch_ns` is part.
 };
 
 /// Ranges that could not be kept as they were meant.

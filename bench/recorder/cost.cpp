@@ -82,6 +82,7 @@ void print_recording_cost(const std::string& uuid, void* library) {
     const double kernel_ns = rehearse(false);
     if (kernel_ns <= 0) throw CannotMeasure("CUPTI recorded no kernel");
     samples["empty_kernel_ns"].push_back(kernel_ns);
+    samples["recorded_launch_ns"].push_back(recorded.at("launch_ns"));
     const auto after = time_calls(stream.get());
     for (const auto& [name, ns] : recorded) {
       samples[name].push_back(ns - (before.at(name) + after.at(name)) / 2);

@@ -38,9 +38,14 @@ Json analysis_of(const MadeProgram& made) { return analysis_of(std::vector{made.
 
 constexpr std::uint64_t empty_kernel = 600;
 
-Json cost_of(std::uint64_t launch_ns) {
+/// As timed on a host that takes `slower` times as long as the program's did.
+Json cost_of(std::uint64_t launch_ns, std::uint64_t call_ns = 3000, std::uint64_t slower = 1) {
   return {{"cost",
-           {{"launch_ns", launch_ns}, {"node_ns", 1000}, {"call_ns", 0}, {"empty_kernel_ns", empty_kernel}}}};
+           {{"launch_ns", slower * launch_ns},
+            {"recorded_launch_ns", slower * (call_ns + launch_ns)},
+            {"node_ns", 1000},
+            {"call_ns", 0},
+            {"empty_kernel_ns", empty_kernel}}}};
 }
 
 struct Loop {
@@ -84,7 +89,7 @@ TEST(Diagnosis, TheSavingIsThatOfTheUnrecordedProgram) {
     MadeProgram recorded;
     const double unrecorded = simulate(loop, 0, plain);
     simulate(loop, recording, recorded);
-    recorded.notes.push_back(cost_of(recording));
+    recorded.notes.push_back(cost_of(recording, loop.call, 1 + random() % 2));
     const auto graph =
         static_cast<double>(loop.steps * (loop.launches * loop.body + (loop.launches - 1) * 800));
     const auto own = static_cast<double>(loop.steps * (loop.launches - 1) * loop.own_code);
@@ -142,6 +147,18 @@ TEST(Diagnosis, WaitsThatLaunchingDidNotCauseBindNoKernel) {
     EXPECT_LT(gpu.at("graph_saving_ns"), 0.01 * gpu.at("idle_ns").get<double>());
     EXPECT_EQ(analysis.at("launch_bound"), Json::array());
   }
+}
+
+TEST(Diagnosis, ARunOfTheCardItselfGoesFirst) {
+  MadeProgram made;
+  simulate({}, 1000, made);
+  auto program = made.read();
+  std::array all{costs(), costs()};
+  EXPECT_TRUE(analyze_programs({&program, 1}, all).programs.front().by_other_card);
+  EXPECT_EQ(program.gpus.at(0).card, std::string(32, '0'));
+  EXPECT_THAT(all.front().gpu.card, testing::MatchesRegex("[0-9a-f]{32}"));
+  all.back().gpu.card = program.gpus.at(0).card;
+  EXPECT_FALSE(analyze_programs({&program, 1}, all).programs.front().by_other_card);
 }
 
 TEST(Diagnosis, WithoutTheCostOfRecordingThereIsNoSaving) {
