@@ -208,7 +208,7 @@ Reply export_traces(TraceFiles files, const Request& request) {
     throw BadInput(fmt::format("--records={} is for traces of programs", request.records));
   }
   if (request.records == "samples" &&
-      std::ranges::all_of(files.programs, &std::vector<TimeSeries>::empty, &Program::series)) {
+      std::ranges::all_of(files.programs, [](const Program& one) { return one.series.empty(); })) {
     throw BadInput("these traces hold no samples; record with --counters or --sensors");
   }
   for (const auto& program : files.programs) {

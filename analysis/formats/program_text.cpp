@@ -144,7 +144,8 @@ std::string remark_on(const ProgramTable& table, const JobAnalysis& job) {
   }
   if (table.key == "gpus" && cost) {
     return fmt::format(
-        "Recording added {} to a launch, and {} a node to a graph's. The savings are net of that.",
+        "Recording added {} to a launch, and {} a node to a graph's. The savings are net of that, at the "
+        "speed that the host had meanwhile; on a shared host, record more than once.",
         time_text(cost->launch_ns), time_text(cost->node_ns));
   }
   if (table.key == "calls" &&
