@@ -13,6 +13,8 @@
 
 namespace blocksched {
 
+void warn(const std::string& text) { fmt::print(stderr, "blocksched: warning: {}\n", printable(text)); }
+
 Reply show_command(const Request& request) {
   std::vector<NamedRun> runs;
   runs.reserve(request.files.size());
@@ -24,9 +26,7 @@ Reply predict_command(const Request& request) {
   if (request.files.size() != 1) throw BadInput("predict takes one run");
   const auto run = parse_run(read_file(request.files.front()), request.files.front());
   const GridModel model(run);
-  for (const auto& caveat : model.caveats()) {
-    fmt::print(stderr, "blocksched: warning: {}\n", printable(caveat));
-  }
+  for (const auto& caveat : model.caveats()) warn(caveat);
   if (request.check) return {model_check_in(request.output.format, check_model(run))};
   if (!request.grid_size || !request.block_size || !request.blocks_per_sm ||
       (!request.duration_cycles && !request.duration_ns)) {

@@ -43,6 +43,9 @@ struct Reply {
   std::function<void(std::ostream&)> write{};  ///< In place of a text that might not fit in memory.
 };
 
+/// A line on standard error.
+void warn(const std::string& text);
+
 Reply show_command(const Request& request);
 Reply export_command(const Request& request);
 Reply report_command(const Request& request);

@@ -15,7 +15,6 @@
 #include "analysis/formats/run_file.h"
 #include "analysis/formats/trace_export.h"
 #include "analysis/formats/trace_file.h"
-#include "analysis/model/text.h"
 
 namespace blocksched {
 namespace {
@@ -86,17 +85,9 @@ void warn_of_losses(const Recording& recording) {
     lost += launch.record.dropped * launch.record.launches + launch.record.missing;
   }
   if (recording.cut_off) {
-    fmt::print(stderr, "blocksched: warning: {} is cut off; using its {} whole blocks\n",
-               printable(recording.file), recording.blocks());
+    warn(fmt::format("{} is cut off; using its {} whole blocks", recording.file, recording.blocks()));
   }
-  if (lost > 0) {
-    fmt::print(stderr, "blocksched: warning: {} lacks {}\n", printable(recording.file),
-               counted(lost, "block"));
-  }
-}
-
-void warn_of(const std::vector<std::string>& flaws) {
-  for (const auto& flaw : flaws) fmt::print(stderr, "blocksched: warning: {}\n", printable(flaw));
+  if (lost > 0) warn(fmt::format("{} lacks {}", recording.file, counted(lost, "block")));
 }
 
 std::string analyze_job(std::span<const Program> programs, const Request& request) {
@@ -109,9 +100,9 @@ std::string analyze_job(std::span<const Program> programs, const Request& reques
                                request.run, costs.front().gpu.name, costs.front().gpu.sm_count,
                                other.front()));
   }
-  for (const auto& one : costs) warn_of(one.grids.caveats());
+  for (const auto& one : costs) std::ranges::for_each(one.grids.caveats(), warn);
   if (request.output.format == "text") return job_document(job, request.output, true).text(request.output);
-  warn_of(flaws_in(job));
+  std::ranges::for_each(flaws_in(job), warn);
   return request.output.format == "json" ? job_json(job) : job_csv(job);
 }
 
@@ -212,7 +203,7 @@ Reply export_traces(TraceFiles files, const Request& request) {
     throw BadInput("these traces hold no samples; record with --counters or --sensors");
   }
   for (const auto& program : files.programs) {
-    for (const auto& flaw : flaws_in(program)) warn_of({fmt::format("{}: {}", program.file, flaw)});
+    for (const auto& flaw : flaws_in(program)) warn(fmt::format("{}: {}", program.file, flaw));
   }
   const auto programs = std::make_shared<const std::vector<Program>>(std::move(files.programs));
   const auto traces = std::make_shared<const Traces>(std::move(files.recordings), request);

@@ -69,10 +69,7 @@ Host host_of(const Program& program) {
     added[call] = program.work[work].graph == 0 ? slowness * cost.launch_ns : added[call] + cost.node_ns;
     launches[call] = true;
   }
-  std::vector<bool> barrier_names;
-  barrier_names.reserve(program.names.size());
-  for (const auto& name : program.names) barrier_names.push_back(is_barrier(name));
-  return {program, added, launches, barrier_names};
+  return {program, added, launches, program.names_where(is_barrier)};
 }
 
 /// A work in its GPU's order.
@@ -343,8 +340,7 @@ std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<con
   Kernels kernels;
   const auto host = costs.empty() ? std::nullopt : std::optional(host_of(program));
   for (const auto& [device, gpu] : program.gpus) {
-    const auto own = std::ranges::equal_range(
-        program.work, device, {}, [](const WorkRecord& work) { return std::uint32_t{work.device}; });
+    const auto own = program.work_on(device);
     const auto first = std::ranges::find_if(own, is_timed);
     if (first == own.end()) continue;
     const auto* const known = costs_for(gpu, costs);
@@ -354,7 +350,7 @@ std::vector<ProgramTable> diagnosis_tables(const Program& program, std::span<con
     double busy = 0;
     auto free_since = first->begin;
     for (auto work = first; work != own.end(); ++work) {
-      const Step step{&*work, program.callers[static_cast<std::size_t>(work - program.work.begin())],
+      const Step step{&*work, program.callers[static_cast<std::size_t>(&*work - program.work.data())],
                       free_since};
       busy += step.busy();
       if (diagnosis) diagnosis->add(step);

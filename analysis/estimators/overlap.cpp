@@ -46,12 +46,6 @@ void each_overlap(const std::vector<Running>& all, std::uint64_t error_ns,
   }
 }
 
-std::uint64_t length_of(const std::vector<Period>& periods) {
-  std::uint64_t sum = 0;
-  for (const auto& period : merged(periods, 0)) sum += period.length();
-  return sum;
-}
-
 using Pair = std::pair<KernelId, KernelId>;
 
 void extend(std::vector<Period>& periods, const Period& next, std::uint64_t bridge) {
@@ -85,6 +79,12 @@ void add_turns(const std::vector<Running>& on_gpu, std::size_t processes, Sharin
 }
 
 }  // namespace
+
+std::uint64_t length_of(std::vector<Period> periods) {
+  std::uint64_t sum = 0;
+  for (const auto& period : merged(std::move(periods), 0)) sum += period.length();
+  return sum;
+}
 
 std::vector<Period> merged(std::vector<Period> periods, std::uint64_t bridge) {
   sort_nearly_sorted(std::span(periods));

@@ -11,6 +11,9 @@ namespace blocksched {
 /// In order, and joined where they are no more than `bridge` apart.
 std::vector<Period> merged(std::vector<Period> periods, std::uint64_t bridge);
 
+/// The time that at least one of them covers.
+std::uint64_t length_of(std::vector<Period> periods);
+
 /// For each launch that shared the GPU: when other traced launches were running during it.
 using Neighbours = std::map<const Launch*, std::vector<Period>>;
 

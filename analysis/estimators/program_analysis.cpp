@@ -21,9 +21,7 @@ ProgramAnalysis analyze_program(const Program& program, std::span<const GpuCosts
   tables.insert(tables.end() - 1, ranges.get());
   tables.insert(tables.end() - 1, series_table(program));
   for (const auto& [device, gpu] : program.gpus) {
-    const bool used = std::ranges::binary_search(
-        program.work, device, {}, [](const WorkRecord& work) { return std::uint32_t{work.device}; });
-    if (!used) continue;
+    if (program.work_on(device).empty()) continue;
     ++analysis.used_gpus;
     if (const auto* const known = costs_for(gpu, costs)) {
       analysis.by_other_card = analysis.by_other_card || known->gpu.card != gpu.card;

@@ -31,7 +31,7 @@ struct Times {
   }
 };
 
-/// By name. Two numbers may stand for one text, as two kernels of C linkage and C++ linkage do.
+/// By name. Two numbers may stand for one text, as kernels in the unnamed namespaces of two files do.
 class TimesByName {
  public:
   explicit TimesByName(const Program& program) : names_(&program.names) {}
@@ -70,12 +70,6 @@ class TimesByName {
   std::unordered_map<std::uint32_t, Times*> by_number_;
   std::map<std::string_view, Times> by_text_;
 };
-
-double covered_ns(std::vector<Period> periods) {
-  double ns = 0;
-  for (const auto& period : merged(std::move(periods), 0)) ns += ns_in(period);
-  return ns;
-}
 
 ProgramTable upright(std::string key, std::string title,
                      const std::vector<std::pair<ProgramColumn, Value>>& lines) {
@@ -124,11 +118,8 @@ struct Tallies {
 };
 
 double graph_launches(const Program& program) {
-  std::vector<bool> launches;
-  launches.reserve(program.names.size());
-  for (const auto& name : program.names) {
-    launches.push_back(name == "cudaGraphLaunch" || name == "cuGraphLaunch");
-  }
+  const auto launches = program.names_where(
+      [](const std::string& name) { return name == "cudaGraphLaunch" || name == "cuGraphLaunch"; });
   return static_cast<double>(std::ranges::count_if(program.calls, [&launches](const CallRecord& call) {
     return launches[call.name] && call.result == 0;
   }));
@@ -142,7 +133,7 @@ std::vector<ProgramTable> summary_tables(const Program& program) {
     for (const auto& call : program.calls) {
       calls.add(call.name, {call.begin, call.end}, call.result == 0 ? 0 : 1);
     }
-    return covered_ns(std::move(calls.periods));
+    return length_of(std::move(calls.periods));
   });
   Tallies kernels(program);
   Tallies copies(program);
@@ -153,16 +144,18 @@ std::vector<ProgramTable> summary_tables(const Program& program) {
     amounts[work.kind] += amount;
   }
   const auto wall = static_cast<double>(program.life.length());
-  const auto share = [wall](double ns) { return wall > 0 ? Value(ns / wall) : std::nullopt; };
-  const double call_ns = in_calls.get();
+  const auto share = [wall](std::uint64_t ns) {
+    return wall > 0 ? Value(static_cast<double>(ns) / wall) : std::nullopt;
+  };
+  const auto call_ns = in_calls.get();
   const double gpu_ns = kernels.all.total + copies.all.total;
   return {upright("summary", "Summary",
                   {{{"wall_ns", "wall time"}, wall},
                    {{"call_share", "  with a CUDA call under way", Measure::share}, share(call_ns)},
                    {{"kernel_share", "  with a kernel running", Measure::share},
-                    share(covered_ns(std::move(kernels.periods)))},
+                    share(length_of(std::move(kernels.periods)))},
                    {{"copy_share", "  with a copy or fill running", Measure::share},
-                    share(covered_ns(std::move(copies.periods)))},
+                    share(length_of(std::move(copies.periods)))},
                    {{"calls", "calls", Measure::count}, calls.all.count},
                    {{"graph_launches", "  launches of graphs", Measure::count}, graph_launches(program)},
                    {{"kernels", "kernels", Measure::count}, kernels.all.count},

@@ -16,11 +16,9 @@ constexpr std::size_t launches_tried = 16;
 
 /// A traced kernel has the probe among its parameters, unless it has C linkage.
 ByShape kernels_by_shape(const Program& program) {
-  std::vector<bool> traced;
-  traced.reserve(program.names.size());
-  for (const auto& name : program.names) {
-    traced.push_back(name.find("blocksched::") != std::string::npos || name.find('(') == std::string::npos);
-  }
+  const auto traced = program.names_where([](const std::string& name) {
+    return name.find("blocksched::") != std::string::npos || name.find('(') == std::string::npos;
+  });
   ByShape shapes;
   for (const auto& work : program.work) {
     if (work.kind == WorkKind::kernel && is_timed(work) && traced[work.name]) {

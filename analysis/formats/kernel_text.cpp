@@ -16,8 +16,6 @@ constexpr std::size_t most_in_detail = 10;
 constexpr std::size_t most_overlaps = 20;
 constexpr std::size_t drawn_bins = 12;
 
-std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-
 /// "0-15, 32".
 std::string ranges_of(const std::map<std::uint16_t, std::uint64_t>& sms, const Output& output) {
   std::vector<std::string> ranges;
@@ -183,6 +181,8 @@ std::string shape_of(const KernelStatistics& kernel) {
 }
 
 }  // namespace
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 std::string time_text(double ns) {
   const auto unit = unit_for("ns", ns);

@@ -6,6 +6,9 @@
 
 namespace blocksched {
 
+/// "12.5%".
+std::string percent(double share);
+
 /// "2.41 ms".
 std::string time_text(double ns);
 

@@ -68,13 +68,13 @@ void add_process(const Session& session, std::uint32_t process, const RecordChoi
 }
 
 void add_session(Writer& writer, const Session& session, const RecordChoice& choice,
-                 std::span<const Program> programs) {
+                 std::span<const Program> programs, std::uint64_t origin) {
   const Alignment alignment(session, programs);
   const auto* clock = programs.empty() || !alignment.empty() ? "" : " (from its own first block)";
   if (!session.timed()) clock = " (each SM from its own first block)";
   const auto& first = *session.processes.front();
   const auto gpu = writer.add_track(fmt::format("{}: {}{}", first.gpu.value_or("GPU"), first.file, clock));
-  const auto offset = [&, origin = origin_of(programs)](const Launch& launch) {
+  const auto offset = [&](const Launch& launch) {
     return alignment.empty() ? 0 : session.period.begin + alignment.shift_of(launch) - origin;
   };
   Slices slices;
@@ -206,14 +206,15 @@ void write_perfetto(std::span<const Session> sessions, const RecordChoice& choic
     }
   }
   Writer writer(out);
+  const auto origin = origin_of(programs);
   for (const auto& program : programs) {
-    ProgramTracks tracks(writer, program, origin_of(programs));
+    ProgramTracks tracks(writer, program, origin);
     if (records.has("ranges")) tracks.add_ranges();
     if (records.has("calls")) tracks.add_calls();
     if (records.has("work")) tracks.add_work();
     if (records.has("samples")) tracks.add_series();
   }
-  for (const auto& session : sessions) add_session(writer, session, choice, programs);
+  for (const auto& session : sessions) add_session(writer, session, choice, programs, origin);
 }
 
 }  // namespace blocksched

@@ -32,8 +32,8 @@ void add_counter_flaws(std::vector<std::string>& flaws, const Program& program) 
       continue;
     }
     const auto seen = sampled_periods(series);
-    const auto missed = std::ranges::count_if(program.work, [&](const WorkRecord& work) {
-      if (work.kind != WorkKind::kernel || work.device != series.device) return false;
+    const auto missed = std::ranges::count_if(program.work_on(series.device), [&](const WorkRecord& work) {
+      if (work.kind != WorkKind::kernel) return false;
       const auto period = std::ranges::lower_bound(seen, work.end, {}, &Period::end);
       return period == seen.end() || period->begin > work.begin;
     });

@@ -36,7 +36,7 @@ std::string value_text(std::optional<double> value, Measure measure) {
     case Measure::bytes:
       return bytes_text(*value);
     case Measure::share:
-      return fmt::format("{:.1f}%", 100 * *value);
+      return percent(*value);
     case Measure::count:
       return fmt::format("{:.{}f}", *value, *value == std::round(*value) || *value >= 1000 ? 0 : 1);
     default:
@@ -154,8 +154,7 @@ std::string remark_on(const ProgramTable& table, const JobAnalysis& job) {
   }
   if (table.key == "dispatch_bound") {
     return "Savings are for the same threads in blocks so many times as large. They are upper limits: memory "
-           "or "
-           "arithmetic may bind first.";
+           "or arithmetic may bind first.";
   }
   return "";
 }

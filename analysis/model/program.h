@@ -3,8 +3,10 @@
 
 #include <blocksched/program_records.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -91,6 +93,21 @@ struct Program {
   std::uint64_t overflows = 0;  ///< Of the counters' buffer.
   RangeFlaws range_flaws{};
   std::vector<std::string> problems{};
+
+  [[nodiscard]] std::span<const WorkRecord> work_on(std::uint32_t device) const {
+    const auto own = std::ranges::equal_range(
+        work, device, {}, [](const WorkRecord& one) { return std::uint32_t{one.device}; });
+    return {own.begin(), own.end()};
+  }
+
+  /// For each name, so that records need no look at their text.
+  template <class Test>
+  [[nodiscard]] std::vector<bool> names_where(Test test) const {
+    std::vector<bool> passed;
+    passed.reserve(names.size());
+    for (const auto& text : names) passed.push_back(test(text));
+    return passed;
+  }
 
   /// With its number, unless it did all the work. Ranks that use one GPU each then compare.
   [[nodiscard]] std::string gpu_label(std::uint32_t device) const {

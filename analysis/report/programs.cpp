@@ -151,8 +151,7 @@ void add_timeline(Section& section, Figure figure, const Program& program,
   }
   figure.caption += fmt::format(
       " It begins {} into {}. It has the {} busiest rows of each kind, and gaps too short to draw are "
-      "closed; "
-      "blocksched export --format=perfetto has everything.",
+      "closed; blocksched export --format=perfetto has everything.",
       time_text(ns_between(program.life.begin, window.begin)), process_name(program), most_of_a_kind);
   figure.stacked = figure.shared = true;
   section.parts.emplace_back(std::move(figure));
