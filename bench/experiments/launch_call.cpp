@@ -11,7 +11,6 @@
 #include "analysis/model/error.h"
 #include "bench/harness/gpu/gpu_experiment.h"
 #include "bench/harness/gpu/launches.h"
-#include "kernels/cuda/device.h"
 #include "kernels/cuda/driver.h"
 #include "kernels/probes/empty.h"
 #include "kernels/probes/signal.h"
@@ -25,16 +24,11 @@ constexpr int burst = 16;
 constexpr std::chrono::milliseconds duration(10);
 
 Call call_with_argument(Gpu& gpu, int bytes) {
+  if (bytes > 4096) gpu.require(Feature::large_arguments);
   const void* const kernel = probes::kernel_with_argument(bytes);
   if (kernel == nullptr) {
-    throw Unsupported(fmt::format("kernels are compiled for {} bytes, above 4096 from CUDA 12.1 on",
-                                  fmt::join(probes::argument_sizes, ", ")));
-  }
-  if (bytes > 4096 && gpu.load(probes::empty_kernel().address()).ptxVersion < 70) {
-    throw Unsupported("before compute capability 7.0, arguments end at 4096 bytes");
-  }
-  if (bytes > 4096 && cuda::driver_version() < 12010) {
-    throw Unsupported("before the driver of CUDA 12.1, arguments end at 4096 bytes");
+    throw Unsupported(
+        fmt::format("kernels are compiled for {} bytes", fmt::join(probes::argument_sizes, ", ")));
   }
   gpu.load(kernel);
   return
@@ -56,9 +50,13 @@ Call call_for(Gpu& gpu, const Case& benchmark) {
     };
   }
   probes::Shape shape;
-  if (benchmark.variant == "cooperative") shape.mode = probes::Mode::cooperative;
-  if (benchmark.variant == "cluster") shape = {.grid = 2, .mode = probes::Mode::cluster, .cluster_size = 2};
-  gpu.require(shape.mode);
+  if (benchmark.variant == "cooperative") {
+    gpu.require(Feature::cooperative_launch);
+    shape.mode = probes::Mode::cooperative;
+  } else if (benchmark.variant == "cluster") {
+    gpu.require(Feature::clusters);
+    shape = {.grid = 2, .mode = probes::Mode::cluster, .cluster_size = 2};
+  }
   return [kernel, shape](cudaStream_t stream) { cuda::check(kernel.launch(shape, stream)); };
 }
 

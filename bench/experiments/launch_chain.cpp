@@ -12,7 +12,6 @@
 #include "analysis/model/error.h"
 #include "bench/harness/gpu/gpu_experiment.h"
 #include "bench/harness/gpu/launches.h"
-#include "kernels/cuda/device.h"
 #include "kernels/probes/empty.h"
 #include "kernels/probes/relocatable/relay.h"
 #include "kernels/probes/signal.h"
@@ -67,18 +66,16 @@ std::vector<double> from_the_device(Gpu& gpu, const Case& benchmark) {
 std::vector<double> in_one_stream(Gpu& gpu, const Case& benchmark) {
   const bool programmatic = benchmark.variant.ends_with("_pdl");
   const probes::Shape shape{.mode = programmatic ? probes::Mode::programmatic : probes::Mode::plain};
-  gpu.require(shape.mode);
+  const bool in_graph = benchmark.variant.starts_with("graph");
+  if (programmatic) gpu.require(in_graph ? Feature::dependent_edges : Feature::dependent_launch);
   const auto kernel = programmatic ? probes::dependent_kernel() : probes::empty_kernel();
   gpu.load(kernel.address());
   const auto enqueue = [&](std::uint32_t length) {
     for (std::uint32_t i = 0; i < length; ++i) gpu.launch(kernel, shape);
   };
   // These lengths fit a launch queue of a quarter of the default size.
-  if (benchmark.variant.starts_with("stream")) return links(gpu, benchmark, 16, 176, enqueue);
+  if (!in_graph) return links(gpu, benchmark, 16, 176, enqueue);
 
-  if (programmatic && std::min(cuda::driver_version(), CUDART_VERSION) < 12030) {
-    throw Unsupported("programmatic edges in graphs need CUDA 12.3");
-  }
   std::map<std::uint32_t, cuda::GraphExec> graphs;
   for (const std::uint32_t length : {100U, 600U}) {
     graphs[length] = cuda::instantiate(cuda::capture(gpu.stream(), [&] { enqueue(length); }));

@@ -21,7 +21,7 @@ Sweep observe(Gpu& gpu, const Case& benchmark) {
   if (const auto cluster_size = benchmark.axis("cluster_size")) {
     shape.mode = probes::Mode::cluster;
     shape.cluster_size = static_cast<unsigned>(*cluster_size);
-    gpu.require(shape.mode);
+    gpu.require(Feature::clusters);
     if (shape.cluster_size > gpu.largest_cluster(probes::empty_kernel().address(), placement.block_size, 0)) {
       throw Unsupported("no cluster of this size fits");
     }

@@ -12,7 +12,7 @@
 namespace blocksched {
 namespace {
 
-constexpr int block_size = 512;
+constexpr int block_size = filling_block_size;
 constexpr int waves = 16;
 
 std::vector<Samples> observe(Gpu& gpu, const Case& benchmark) {

@@ -15,6 +15,32 @@ constexpr int shared_unit = 256;
 
 }  // namespace
 
+std::optional<std::string> lack_of(const DeviceLimits& limits, Feature feature) {
+  switch (feature) {
+    case Feature::cooperative_launch:
+      if (!limits.cooperative_launch) return "this GPU has no cooperative launch";
+      break;
+    case Feature::clusters:
+      if (!limits.cluster_launch) return "this GPU has no clusters";
+      break;
+    case Feature::dependent_launch:
+    case Feature::dependent_edges:
+      if (limits.code_capability < 90) {
+        return "programmatic dependent launch needs a GPU and code of compute capability 9.0";
+      }
+      if (feature == Feature::dependent_edges && limits.cuda_version < 12030) {
+        return "programmatic edges in graphs need CUDA 12.3 in toolkit and driver";
+      }
+      break;
+    case Feature::large_arguments:
+      if (limits.code_capability < 70) return "before compute capability 7.0, arguments end at 4096 bytes";
+      if (limits.cuda_version < 12010)
+        return "before CUDA 12.1 in toolkit and driver, arguments end at 4096 bytes";
+      break;
+  }
+  return std::nullopt;
+}
+
 int warps_in(const DeviceLimits& limits, int block_size) {
   return (block_size + limits.warp_size - 1) / limits.warp_size;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <random>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace blocksched {
@@ -17,7 +18,19 @@ struct DeviceLimits {
   int shared_bytes_per_sm = 0;
   int shared_bytes_per_block = 0;  ///< With the opt-in.
   int reserved_shared_bytes = 0;   ///< What the system adds to each block.
+  bool cooperative_launch = false;
+  bool cluster_launch = false;
+  int code_capability = 0;  ///< What the probes were compiled for, as 90 for 9.0. The GPU's may be higher.
+  int cuda_version = 0;     ///< The toolkit's or the driver's, whichever is older, as 12030 for 12.3.
 };
+
+enum class Feature { cooperative_launch, clusters, dependent_launch, dependent_edges, large_arguments };
+
+/// Why the feature cannot be used here, if it cannot.
+std::optional<std::string> lack_of(const DeviceLimits& limits, Feature feature);
+
+/// Such blocks leave no thread slot free: it divides every GPU's threads an SM, into few enough blocks.
+inline constexpr int filling_block_size = 512;
 
 int warps_in(const DeviceLimits& limits, int block_size);
 

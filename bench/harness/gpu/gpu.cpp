@@ -10,13 +10,9 @@
 #include "kernels/cuda/nvtx_range.h"
 #include "kernels/probes/clock.h"
 #include "kernels/probes/empty.h"
-#include "kernels/probes/signal.h"
 
 namespace blocksched {
 namespace {
-
-// Divides every GPU's threads an SM, so that such blocks leave no slot free.
-constexpr int watch_block_size = 512;
 
 DeviceLimits limits_of(const cudaDeviceProp& properties) {
   return {.sm_count = properties.multiProcessorCount,
@@ -26,7 +22,10 @@ DeviceLimits limits_of(const cudaDeviceProp& properties) {
           .shared_bytes_per_sm = static_cast<int>(properties.sharedMemPerMultiprocessor),
           .shared_bytes_per_block =
               static_cast<int>(std::max(properties.sharedMemPerBlock, properties.sharedMemPerBlockOptin)),
-          .reserved_shared_bytes = static_cast<int>(properties.reservedSharedMemPerBlock)};
+          .reserved_shared_bytes = static_cast<int>(properties.reservedSharedMemPerBlock),
+          .cooperative_launch = properties.cooperativeLaunch != 0,
+          .cluster_launch = properties.clusterLaunch != 0,
+          .cuda_version = std::min(cuda::driver_version(), CUDART_VERSION)};
 }
 
 }  // namespace
@@ -39,7 +38,7 @@ Gpu::Gpu(const std::string& device)
       nvml_(cuda::uuid_text(properties_.uuid)),
       own_stream_(cuda::make_stream()),
       stream_(own_stream_.get()) {
-  load(probes::empty_kernel().address());
+  limits_.code_capability = load(probes::empty_kernel().address()).ptxVersion;
   std::set<std::uint32_t> sms;
   for (const auto& block : Gpu::watch(100'000).blocks) sms.insert(block.sm);
   environment_ = describe_gpu(device_, properties_, nvml_);
@@ -80,7 +79,7 @@ void Gpu::wear_streams() {
 }
 
 unsigned Gpu::largest_cluster(const void* kernel, int block_size, int shared_bytes) {
-  if (properties_.clusterLaunch == 0) return 0;
+  if (!limits_.cluster_launch) return 0;
   load(kernel);
   // The grid is a multiple of every cluster size up to 8.
   const cudaLaunchConfig_t config{dim3(840),
@@ -94,16 +93,8 @@ unsigned Gpu::largest_cluster(const void* kernel, int block_size, int shared_byt
   return static_cast<unsigned>(size);
 }
 
-void Gpu::require(probes::Mode mode) {
-  if (mode == probes::Mode::cooperative && properties_.cooperativeLaunch == 0) {
-    throw Unsupported("this GPU has no cooperative launch");
-  }
-  if (mode == probes::Mode::cluster && properties_.clusterLaunch == 0) {
-    throw Unsupported("this GPU has no clusters");
-  }
-  if (mode == probes::Mode::programmatic && load(probes::dependent_kernel().address()).ptxVersion < 90) {
-    throw Unsupported("programmatic dependent launch needs a GPU and code of compute capability 9.0");
-  }
+void Gpu::require(Feature feature) const {
+  if (const auto lack = lack_of(limits_, feature)) throw Unsupported(*lack);
 }
 
 int Gpu::occupancy(const void* kernel, int block_size, int shared_bytes) {
@@ -119,10 +110,10 @@ Watch Gpu::watch(std::uint64_t cycles) {
   gate_.rethrow_blocking();  // Under a profiler, every further kernel would only cost time.
   const auto kernel = probes::watch_kernel();
   const auto blocks =
-      static_cast<std::uint32_t>(occupancy(kernel.address(), watch_block_size, 0) * limits_.sm_count);
+      static_cast<std::uint32_t>(occupancy(kernel.address(), filling_block_size, 0) * limits_.sm_count);
   const auto records = scratch<probes::WatchRecord>(blocks);
   cuda::check(cudaEventRecord(watch_start_.get(), stream_));
-  launch(kernel, {blocks, watch_block_size}, records.data(), cycles);
+  launch(kernel, {blocks, filling_block_size}, records.data(), cycles);
   cuda::check(cudaEventRecord(watch_end_.get(), stream_));
 
   Watch result;

@@ -70,8 +70,8 @@ class Gpu : public Instrument {
   /// Brings the context, once, into the state of `Wear::streams`.
   void wear_streams();
 
-  /// Throws `Unsupported` if the GPU lacks this way to launch.
-  void require(probes::Mode mode);
+  /// Throws `Unsupported` if the GPU or its software lacks the feature.
+  void require(Feature feature) const;
 
   template <class... Parameters>
   void launch(const probes::Kernel<Parameters...>& kernel, const probes::Shape& shape,
