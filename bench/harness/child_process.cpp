@@ -34,19 +34,6 @@ constexpr auto wait_slice = 100ms;
   throw std::system_error(error, std::generic_category(), "cannot run a measuring process");
 }
 
-/// Google Benchmark would take its flags from the BENCHMARK_ variables, and overwrite the parent's output.
-std::vector<std::string> child_environment(const std::map<std::string, std::string>& asked) {
-  std::vector<std::string> variables;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const std::string variable = *entry;
-    if (!variable.starts_with("BENCHMARK_") && !asked.contains(variable.substr(0, variable.find('=')))) {
-      variables.push_back(variable);
-    }
-  }
-  for (const auto& [name, value] : asked) variables.push_back(fmt::format("{}={}", name, value));
-  return variables;
-}
-
 sigset_t interrupt_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -60,6 +47,15 @@ sigset_t interrupt_signals() {
 }
 
 }  // namespace
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+  std::vector<std::string> variables;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) variables.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) variables.push_back(fmt::format("{}={}", name, value));
+  return variables;
+}
 
 Descriptor::Descriptor(int number) : number_(number) {
   if (number < 0) fail(errno);
@@ -90,7 +86,9 @@ ChildProcess::ChildProcess(Job job, const Interrupts* interrupts) : interrupts_(
 
   std::vector<std::string> arguments{program_invocation_name, std::string(child_flag)};
   auto variables =
-      child_environment(job.cases.empty() ? decltype(Case::environment){} : job.cases.front().environment);
+      environment_with(job.cases.empty() ? decltype(Case::environment){} : job.cases.front().environment);
+  // Google Benchmark would take its flags from these, and overwrite the parent's output.
+  std::erase_if(variables, [](const std::string& one) { return one.starts_with("BENCHMARK_"); });
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);

@@ -13,6 +13,9 @@
 
 namespace blocksched {
 
+/// This process's variables as NAME=VALUE, with some replaced or added.
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes);
+
 /// Owns a file descriptor. Throws if it is given a failed call's result.
 class Descriptor {
  public:

@@ -63,20 +63,20 @@ std::span<const Record> as(std::span<const char> bytes) {
 }  // namespace
 
 Client::Client(int socket, pid_t pid, const Options& options, TracePaths& paths)
-    : hold_(socket), socket_(socket), pid_(pid), options_(&options), paths_(&paths), reader_([this] {
+    : socket_(socket), pid_(pid), options_(&options), paths_(&paths), reader_([this] {
         try {
           read();
         } catch (const std::exception& error) {
           say(fmt::format("the trace of process {} is cut off: {}", pid_, error.what()));
         }
-        shutdown(socket_, SHUT_RDWR);  // Or the program would wait for this thread.
+        shutdown(socket_->get(), SHUT_RDWR);  // Or the program would wait for this thread.
         series_.clear();
         done_ = true;
       }) {}
 
 bool Client::receive(void* into, std::size_t bytes) const {
   for (auto rest = std::span(static_cast<char*>(into), bytes); !rest.empty();) {
-    const auto got = recv(socket_, rest.data(), rest.size(), MSG_WAITALL);
+    const auto got = recv(socket_->get(), rest.data(), rest.size(), MSG_WAITALL);
     if (got == 0 || (got < 0 && errno != EINTR)) return false;
     rest = rest.subspan(got < 0 ? 0 : static_cast<std::size_t>(got));
   }
@@ -135,7 +135,7 @@ void Client::take(const trace::ChunkHeader& chunk, std::span<const char> records
   } else if (chunk.type == Chunk::device) {
     for (const auto& device : as<trace::DeviceRecord>(records)) add_device(device);
   }
-  if (chunk.type == Chunk::device || asks) send(socket_, "", 1, MSG_NOSIGNAL);
+  if (chunk.type == Chunk::device || asks) send(socket_->get(), "", 1, MSG_NOSIGNAL);
 }
 
 void Client::keep(const trace::ChunkHeader& chunk, std::span<const char> records) {
@@ -164,10 +164,10 @@ void Client::add_device(const trace::DeviceRecord& record) {
 }
 
 void Client::hang_up() {
-  if (!hold_) return;
-  shutdown(socket_, SHUT_RD);
+  if (!socket_) return;
+  shutdown(socket_->get(), SHUT_RD);
   reader_.join();
-  hold_.reset();
+  socket_.reset();
   early_.clear();
   if (!sink_) return;
   sink_->note({{"exited", exited_}});

@@ -37,8 +37,7 @@ class Client {
   void take(const trace::ChunkHeader& chunk, std::span<const char> records);
   void add_device(const trace::DeviceRecord& record);
 
-  std::optional<Descriptor> hold_;
-  int socket_;
+  std::optional<Descriptor> socket_;
   pid_t pid_;
   const Options* options_;
   TracePaths* paths_;

@@ -85,11 +85,7 @@ std::uint64_t Witness::signals_received() const {
 Command::Command(std::vector<std::string> words, const std::map<std::string, std::string>& variables,
                  const Signals& signals)
     : signals_(&signals) {
-  std::vector<std::string> environment;
-  for (char* const* one = environ; *one != nullptr; ++one) {
-    if (!variables.contains(std::string(*one, std::strcspn(*one, "=")))) environment.emplace_back(*one);
-  }
-  for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
+  auto environment = environment_with(variables);
   const auto arguments = c_strings(words);
   const auto environment_strings = c_strings(environment);
 

@@ -12,6 +12,7 @@
 
 #include "analysis/formats/files.h"
 #include "analysis/model/error.h"
+#include "bench/harness/tool_variables.h"
 #include "bench/recorder/client.h"
 #include "bench/recorder/command.h"
 #include "bench/recorder/cost.h"
@@ -21,24 +22,23 @@
 namespace blocksched::recorder {
 namespace {
 
-constexpr const char* cuda_injection = "CUDA_INJECTION64_PATH";
-constexpr const char* nvtx_injection = "NVTX_INJECTION64_PATH";
-
 std::string library_path() { return installed_file("lib/blocksched/libblocksched_injected.so"); }
 
 /// The driver would pass over a library that does not load, without a word.
 void* load_library() {
   void* const library = dlopen(library_path().c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
-    throw CannotMeasure(fmt::format(
-        "{}; the recorder needs the CUPTI of the toolkit that built it, on LD_LIBRARY_PATH", dlerror()));
+    throw CannotMeasure(
+        fmt::format("{}; use an installed copy of blocksched, or put the CUPTI of the toolkit that built it "
+                    "on LD_LIBRARY_PATH",
+                    dlerror()));
   }
   return library;
 }
 
 void refuse_other_profilers() {
-  for (const char* const name : {cuda_injection, nvtx_injection, "NV_COMPUTE_PROFILER_PERFWORKS_DIR",
-                                 "NV_SANITIZER_INJECTION_PORT_BASE"}) {
+  for (const char* const name :
+       {cuda_injection, nvtx_injection, nsight_compute_variable, sanitizer_variable}) {
     if (const char* const value = std::getenv(name); value != nullptr && *value != '\0') {
       throw CannotMeasure(fmt::format(
           "another profiler is attached, since {} is set, and CUDA takes one at a time; run without it",
@@ -148,8 +148,7 @@ void raise_descriptor_limit() {
   listener.reset();
   finish(clients, !options.skip_cost && !command.terminated(), command.pid(), *status);
   if (std::ranges::none_of(clients, &Client::has_trace) && command.started()) {
-    say("no trace: the command never used CUDA. Check that it finds a GPU and its driver, and that it "
-        "keeps "
+    say("no trace: the command never used CUDA. Check that it finds a GPU and its driver, and that it keeps "
         "the environment, which sudo, ssh and containers drop: put blocksched_record after those");
   }
   end_like(*status);

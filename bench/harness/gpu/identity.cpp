@@ -12,6 +12,7 @@
 #include "analysis/model/error.h"
 #include "analysis/model/text.h"
 #include "bench/harness/protocol.h"
+#include "bench/harness/tool_variables.h"
 #include "kernels/cuda/device.h"
 #include "kernels/probes/empty.h"
 
@@ -33,10 +34,10 @@ bool cupti_is_loaded() {
 
 std::vector<std::string> attached_tools() {
   const auto set = [](const char* variable) { return std::getenv(variable) != nullptr; };
-  if (set("NV_SANITIZER_INJECTION_PORT_BASE")) return {sanitizer_tool};
-  if (set("NV_COMPUTE_PROFILER_PERFWORKS_DIR")) return {"Nsight Compute"};
+  if (set(sanitizer_variable)) return {sanitizer_tool};
+  if (set(nsight_compute_variable)) return {"Nsight Compute"};
   if (cupti_is_loaded()) return {"CUPTI"};
-  if (set("CUDA_INJECTION64_PATH")) return {"an injected library"};
+  if (set(cuda_injection)) return {"an injected library"};
   return {};
 }
 

@@ -33,8 +33,7 @@ void check(CUptiResult status, const char* function) {
     case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES:
       fail(
           "the driver keeps counters for administrators; run with CAP_SYS_ADMIN, or have the nvidia module "
-          "loaded "
-          "with NVreg_RestrictProfilingToAdminUsers=0");
+          "loaded with NVreg_RestrictProfilingToAdminUsers=0");
       break;
     case CUPTI_ERROR_NOT_SUPPORTED:
     case CUPTI_ERROR_INVALID_DEVICE:
@@ -51,8 +50,7 @@ void check(CUptiResult status, const char* function) {
     default:
       fail(
           "the counters cannot be had; only one tool at a time may use them, so stop any other recorder, "
-          "Nsight, "
-          "or DCGM (dcgmi profile --pause)");
+          "Nsight, or DCGM (dcgmi profile --pause)");
   }
 }
 
