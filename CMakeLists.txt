@@ -24,7 +24,7 @@ endif()
 add_compile_definitions(BLOCKSCHED_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
-add_custom_target(programs)
+include(Install)
 add_subdirectory(kernels)
 add_subdirectory(analysis)
 add_subdirectory(bench)

@@ -39,12 +39,11 @@ target_link_libraries(blocksched_gpu PUBLIC blocksched_harness blocksched_cuda b
 target_compile_definitions(blocksched_gpu PRIVATE "BLOCKSCHED_ONLY_PTX=${only_ptx}" BLOCKSCHED_PROBE_CODE="${probe_code}"
                                                   BLOCKSCHED_TOOLKIT_VERSION="${CMAKE_CUDA_COMPILER_VERSION}")
 
-file(GLOB experiments CONFIGURE_DEPENDS experiments/*.cpp)
+file(GLOB experiments CONFIGURE_DEPENDS experiments/*.cpp experiments/*.cu)
 add_executable(blocksched_bench main.cpp ${experiments})
+set_target_properties(blocksched_bench PROPERTIES CUDA_STANDARD 20) # An experiment includes the harness.
 target_link_libraries(blocksched_bench PRIVATE blocksched_gpu blocksched_counters)
-set_target_properties(blocksched_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(programs blocksched_bench)
-install(TARGETS blocksched_bench DESTINATION bin)
+ship_program(blocksched_bench)
 
 if(NOT TARGET CUDA::cupti)
   message(STATUS "The toolkit has no CUPTI: not building blocksched_record")
@@ -58,13 +57,11 @@ target_link_libraries(blocksched_injected PRIVATE blocksched::tracer CUDA::cupti
 target_link_options(blocksched_injected PRIVATE -static-libstdc++ LINKER:-z,nodelete LINKER:-z,defs
                     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/recorder/injected/exports.map)
 set_target_properties(blocksched_injected PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/blocksched
-                                                     INSTALL_RPATH $<TARGET_FILE_DIR:CUDA::cupti>)
-install(TARGETS blocksched_injected DESTINATION lib/blocksched)
+                                                     INSTALL_RPATH $ORIGIN)
+install(TARGETS blocksched_injected RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/blocksched)
 
 file(GLOB recorder CONFIGURE_DEPENDS recorder/*.cpp)
 add_executable(blocksched_record ${recorder})
 target_link_libraries(blocksched_record PRIVATE blocksched_harness blocksched_counters blocksched_probes CLI11::CLI11)
-set_target_properties(blocksched_record PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(blocksched_record blocksched_injected)
-add_dependencies(programs blocksched_record)
-install(TARGETS blocksched_record DESTINATION bin)
+ship_program(blocksched_record)

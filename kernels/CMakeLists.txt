@@ -27,7 +27,6 @@ target_link_libraries(blocksched_probes PUBLIC blocksched::tracer CUDA::cudart_s
 add_library(blocksched_cuda STATIC cuda/check.cpp cuda/device.cpp cuda/driver.cpp cuda/green_context.cpp)
 target_link_libraries(blocksched_cuda PUBLIC blocksched_nvml CUDA::cudart_static)
 
-# CUPTI is loaded at run time, from the toolkit's folder unless LD_LIBRARY_PATH has another.
 if(TARGET CUDA::cupti)
   get_target_property(cupti_include CUDA::cupti INTERFACE_INCLUDE_DIRECTORIES)
   find_file(BLOCKSCHED_PM_SAMPLING cupti_pmsampling.h HINTS ${cupti_include} ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
@@ -38,7 +37,8 @@ if(BLOCKSCHED_PM_SAMPLING)
   target_compile_definitions(blocksched_counters PRIVATE BLOCKSCHED_CUPTI="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")
   # CUPTI wants its parameters zeroed but for the few that are named.
   target_compile_options(blocksched_counters PRIVATE -Wno-missing-field-initializers)
-  target_link_options(blocksched_counters INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:CUDA::cupti>)
+  # CUPTI loads this one itself, to sample counters.
+  install(FILES $<TARGET_FILE_DIR:CUDA::cupti>/libnvperf_host.so DESTINATION lib/blocksched OPTIONAL)
 else()
   add_library(blocksched_counters STATIC cuda/counters/absent.cpp)
 endif()

@@ -16,6 +16,7 @@ macro(dependency package minimum repository tag)
 endmacro()
 
 find_package(Threads REQUIRED)
+set(FMT_INSTALL OFF)
 dependency(fmt 9 https://github.com/fmtlib/fmt 11.2.0)
 dependency(nlohmann_json 3.11 https://github.com/nlohmann/json v3.11.3)
 dependency(CLI11 2.1 https://github.com/CLIUtils/CLI11 v2.4.2)

@@ -32,9 +32,15 @@ def from_working_folder(path: str) -> str:
     return shlex.quote(str(Path(path).expanduser().absolute()))
 
 
+def own_programs() -> Path:
+    """Those of the checkout, or of the installed copy, that this file is part of."""
+    above = Path(__file__).resolve().parents
+    return above[2] / "build" if above[1].name == "scripts" else above[2].parent / "bin"
+
+
 class OnAGpu(rfm.RunOnlyRegressionTest):
     #: The folder with blocksched's programs.
-    programs = variable(str, value=str(Path(__file__).resolve().parents[2] / "build"))
+    programs = variable(str, value=str(own_programs()))
     #: More arguments for blocksched_bench or blocksched_record.
     flags = variable(str, value="")
 
