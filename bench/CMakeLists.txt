@@ -41,7 +41,14 @@ target_compile_definitions(blocksched_gpu PRIVATE "BLOCKSCHED_ONLY_PTX=${only_pt
 
 file(GLOB experiments CONFIGURE_DEPENDS experiments/*.cpp experiments/*.cu)
 add_executable(blocksched_bench main.cpp ${experiments})
-set_target_properties(blocksched_bench PROPERTIES CUDA_STANDARD 20) # An experiment includes the harness.
+# A .cu experiment is compiled twice: its kernels by nvcc, and the rest as C++20, which some nvcc get wrong.
+list(FILTER experiments INCLUDE REGEX "\\.cu$")
+foreach(experiment IN LISTS experiments)
+  cmake_path(GET experiment FILENAME name)
+  set_source_files_properties(${experiment} PROPERTIES LANGUAGE CXX)
+  file(CONFIGURE OUTPUT kernels_of_${name} CONTENT "#include \"@experiment@\"\n" @ONLY)
+  target_sources(blocksched_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernels_of_${name})
+endforeach()
 target_link_libraries(blocksched_bench PRIVATE blocksched_gpu blocksched_counters)
 ship_program(blocksched_bench)
 

@@ -3,17 +3,27 @@
 // One thread reads mapped host memory again and again, each read waiting for the one before. A long run of
 // reads less a short one is one sample. The number is the way over the bus and back, and so belongs to the
 // machine and the slot, not to the GPU. Commands reach the GPU by the same way.
+#include "kernels/probes/kernel.h"
+
+namespace blocksched {
+__global__ void read_host(volatile std::uint32_t* zero, std::uint32_t reads);
+}
+
+#ifdef __CUDACC__
+
+__global__ void blocksched::read_host(volatile std::uint32_t* zero, std::uint32_t reads) {
+  std::uint32_t offset = 0;
+  for (std::uint32_t i = 0; i < reads; ++i) offset = zero[offset];
+  *zero = offset;
+}
+
+#else
+
 #include "bench/harness/gpu/gpu_experiment.h"
 #include "bench/harness/gpu/launches.h"
 
 namespace blocksched {
 namespace {
-
-__global__ void read_host(volatile std::uint32_t* zero, std::uint32_t reads) {
-  std::uint32_t offset = 0;
-  for (std::uint32_t i = 0; i < reads; ++i) offset = zero[offset];
-  *zero = offset;
-}
 
 std::vector<Samples> observe(Gpu& gpu, const Case& /*benchmark*/) {
   const probes::Kernel kernel(read_host);
@@ -35,3 +45,5 @@ const Registration registration({
 
 }  // namespace
 }  // namespace blocksched
+
+#endif

@@ -36,8 +36,5 @@ endif()
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
 set(BLOCKSCHED_CUDA_INCLUDE ${cuda_include} CACHE INTERNAL "For scripts/lint")
 set(CMAKE_CUDA_STANDARD 17)
-# CMake knows these only from 3.25.2 on.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 string(APPEND CMAKE_CUDA_FLAGS " -Wno-deprecated-gpu-targets")
 set(BLOCKSCHED_HAVE_CUDA ON)
