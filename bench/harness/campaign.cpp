@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "analysis/estimators/summarize.h"
@@ -75,6 +76,7 @@ class Runner {
     } catch (const std::exception& error) {
       outcome_.stopped_by = {error.what()};
     }
+    await_last_child();
     show_progress("");
     wanted_.reset();
     run().partial = plan(campaign_->processes - 1);
@@ -137,8 +139,16 @@ class Runner {
     if (row.done) row.result->processes.push_back(merge_repetitions(row.repetitions));
   }
 
+  void await_last_child() {
+    if (const auto child = std::move(last_child_)) child->stop(Silence::ended);
+  }
+
   void run_child(int process) {
-    ChildProcess child(job_, &interrupts_);
+    // CUDA starts far faster while another process still holds the driver open.
+    job_.leaving_pid = last_child_ ? last_child_->pid() : 0;
+    auto started = std::make_unique<ChildProcess>(job_, &interrupts_);
+    await_last_child();
+    auto& child = *started;
     Row* current = nullptr;
     auto event = child.next(campaign_->row_deadline);
     for (; std::holds_alternative<Report>(event); event = child.next(campaign_->row_deadline)) {
@@ -149,8 +159,8 @@ class Runner {
           ready->gpu.cuda_variables.erase(variable.first);
         }
         if (run().environment.gpu.uuid.empty()) run().environment.gpu = std::move(ready->gpu);
-      } else if (const auto* started = std::get_if<Started>(&report)) {
-        current = &rows_.at(started->index);
+      } else if (const auto* row = std::get_if<Started>(&report)) {
+        current = &rows_.at(row->index);
         show_progress(fmt::format("process {}/{}: {}", process + 1, goal_, current->result->name));
       } else if (auto* finished = std::get_if<Finished>(&report)) {
         if (current != nullptr) record(*std::exchange(current, nullptr), std::move(finished->result));
@@ -160,6 +170,10 @@ class Runner {
     }
 
     const auto silence = std::get<Silence>(event);
+    if (silence == Silence::ended && std::ranges::all_of(rows_, &Row::done)) {
+      last_child_ = std::move(started);
+      return;
+    }
     auto ending = "the measuring process " + child.stop(silence);
     if (silence == Silence::timed_out) {
       ending = fmt::format("the measuring process gave no answer within {:g} s",
@@ -185,6 +199,7 @@ class Runner {
   CampaignResult outcome_;
   Job job_;
   std::vector<Row> rows_;
+  std::unique_ptr<ChildProcess> last_child_;  ///< It has reported all, and is on its way out.
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <iostream>
 #include <sstream>
+#include <thread>
 
 #include "analysis/formats/files.h"
 #include "analysis/formats/trace_file.h"
@@ -39,6 +40,19 @@ void save_trace(const Job& job, const Case& benchmark, const Outcome& outcome, c
   std::ranges::replace(name, ':', '-');
   replace_file(std::filesystem::path(job.trace_folder) / (name + ".trace"),
                [&trace](std::ostream& out) { write_trace(trace, out); });
+}
+
+/// The driver may start meanwhile, but two contexts must never be on the GPU together.
+void await_leaving_process(const Job& job, const Devices& devices) {
+  using namespace std::chrono_literals;
+  if (job.leaving_pid == 0) return;
+  if (devices.uuids && !experiment_named(job.cases.at(0).experiment).measure_untouched)
+    devices.uuids(job.device);
+  // The parent gives up on a process that is stuck in the driver before this does.
+  const auto deadline = std::chrono::steady_clock::now() + 25s;
+  while (kill(job.leaving_pid, 0) == 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(500us);
+  }
 }
 
 /// An experiment that needs CUDA untouched measures now. Its repetitions and checks then share that one
@@ -93,6 +107,7 @@ ExitStatus run_child(const Devices& devices) {
       send(Found{devices.uuids(job.device)});
       return ExitStatus::fine;
     }
+    await_leaving_process(job, devices);
     measure_before_opening(job);
     instrument = devices.open(job.device);
   } catch (const std::exception& error) {
@@ -105,6 +120,7 @@ ExitStatus run_child(const Devices& devices) {
   } else {
     ready();
     measure_cases(job, *instrument);
+    close(report_descriptor);  // The next process may start while this one takes its context down.
   }
   return ExitStatus::fine;
 }

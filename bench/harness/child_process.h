@@ -56,6 +56,8 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
+
   std::variant<Report, Silence> next(std::chrono::milliseconds patience);
 
   /// Waits for the end and says how it came. A process that is still measuring stops at its next report, with

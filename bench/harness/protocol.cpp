@@ -6,8 +6,8 @@
 namespace blocksched {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, name, experiment, variant, environment, wear, axes, sweeps)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, parent_pid, device, repetitions, interleave, trace_folder, companion,
-                                   cases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, parent_pid, leaving_pid, device, repetitions, interleave,
+                                   trace_folder, companion, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Found, uuids)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Started, index)

@@ -18,6 +18,7 @@ inline constexpr const char* all_devices = "all";
 
 struct Job {
   int parent_pid = 0;
+  int leaving_pid = 0;  ///< The process before this one, if it may still hold its context.
   std::string device;
   int repetitions = 1;
   bool interleave = false;

@@ -27,6 +27,12 @@ TEST_F(Program, MeasuresInFiveFreshProcesses) {
   EXPECT_EQ(pids.size(), 5);
 }
 
+TEST_F(Program, AProcessOpensTheGpuOnlyOnceTheLastHasGone) {
+  const auto finished =
+      sh("EXCLUSIVE=1 scripted_bench --benchmark_filter='fine|needs' && flock -n context true");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+}
+
 TEST_F(Program, FiltersAsGoogleBenchmarkDoesButOnCleanNames) {
   const auto list = [this](const std::string& flags) {
     return sh("scripted_bench --benchmark_list_tests " + flags).out;

@@ -1,4 +1,6 @@
 // The harness with experiments that misbehave on purpose, and no GPU.
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -73,6 +75,11 @@ std::unique_ptr<Instrument> open(const std::string& device) {
   if (device == "1") throw BadInput("there is no device 1");
   if (device == "2") throw CannotMeasure("no driver");
   if (device == "3") _exit(9);
+  if (std::getenv("EXCLUSIVE") != nullptr) {
+    // As a context in exclusive mode, and one that is slow to go.
+    if (flock(creat("context", 0600), LOCK_EX | LOCK_NB) != 0) throw CannotMeasure("the device is busy");
+    static_cast<void>(std::atexit([] { usleep(50'000); }));
+  }
   ++times_opened;
   return std::make_unique<ScriptedInstrument>();
 }
