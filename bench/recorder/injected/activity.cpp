@@ -22,10 +22,11 @@ constexpr std::size_t ready_buffers = 8;
 
 // Frameworks make several of these for each launch. They only read a variable, which takes a tenth of the
 // time that recording them does.
-constexpr std::array queries{"cudaGetDevice",         "cudaGetLastError",           "cudaPeekAtLastError",
-                             "cudaStreamIsCapturing", "cudaStreamGetCaptureInfo",   "cuCtxGetCurrent",
-                             "cuCtxGetDevice",        "cuDevicePrimaryCtxGetState", "cuStreamIsCapturing",
-                             "cuStreamGetCaptureInfo"};
+[[maybe_unused]] constexpr std::array queries{
+    "cudaGetDevice",         "cudaGetLastError",           "cudaPeekAtLastError",
+    "cudaStreamIsCapturing", "cudaStreamGetCaptureInfo",   "cuCtxGetCurrent",
+    "cuCtxGetDevice",        "cuDevicePrimaryCtxGetState", "cuStreamIsCapturing",
+    "cuStreamGetCaptureInfo"};
 constexpr bool can_choose_calls = CUPTI_API_VERSION >= 24;
 
 struct State {
