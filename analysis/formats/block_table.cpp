@@ -11,6 +11,7 @@
 
 #include "analysis/formats/counter_wrap.h"
 #include "analysis/formats/delimited.h"
+#include "analysis/formats/trace_cursor.h"
 #include "analysis/model/error.h"
 #include "analysis/model/text.h"
 
@@ -139,6 +140,9 @@ BlockRecord block_in(const std::vector<std::string_view>& cells, const Header& h
   if (block.exit < block.entry &&
       (block.entry >= counter_period || block.entry - block.exit < counter_period / 2)) {
     throw BadInput(fmt::format("exit {} lies before entry {}", block.exit, block.entry));
+  }
+  if (block.exit > block.entry && block.exit - block.entry > longest_time) {
+    throw BadInput(fmt::format("exit {} lies weeks behind entry {}", block.exit, block.entry));
   }
   return block;
 }

@@ -50,7 +50,12 @@ void find_origin(Circle& circle, std::size_t sm) {
 void unwrap_counters(std::span<BlockRecord> blocks) {
   if (std::ranges::any_of(blocks,
                           [](const auto& block) { return std::max(block.entry, block.exit) >= period; })) {
-    return;
+    const auto back =
+        std::ranges::find_if(blocks, [](const auto& block) { return block.exit < block.entry; });
+    if (back == blocks.end()) return;
+    throw BadInput(
+        fmt::format("exit {} lies before entry {}, and that is no wrap, since other stamps have over 32 bits",
+                    back->exit, back->entry));
   }
   std::vector<Circle> circles(std::ranges::max(blocks, {}, &BlockRecord::sm).sm + std::size_t{1});
   for (auto& block : blocks) {

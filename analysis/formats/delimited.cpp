@@ -11,6 +11,7 @@ namespace blocksched {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+constexpr std::size_t max_line_bytes = 1 << 24;
 constexpr std::string_view no_break_space = "\u00a0";
 
 std::string_view unpadded(std::string_view cell) {
@@ -66,6 +67,9 @@ std::optional<std::string_view> Lines::next() {
   rest_.remove_prefix(end);
   rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
   ++number_;
+  if (line.size() > max_line_bytes) {
+    throw BadInput(fmt::format("line {} is longer than the limit of 16 MiB", number_));
+  }
   return line;
 }
 

@@ -15,6 +15,7 @@ class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(text) {}
 
+  /// Throws `BadInput` for a line of many megabytes, whose cells might not fit in memory.
   std::optional<std::string_view> next();
   [[nodiscard]] std::size_t number() const { return number_; }
   /// The latest line was the last, and had no line end.
