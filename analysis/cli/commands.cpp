@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "analysis/formats/files.h"
 #include "analysis/formats/prediction_export.h"
 #include "analysis/formats/run_export.h"
 #include "analysis/formats/run_file.h"
@@ -18,13 +17,13 @@ void warn(const std::string& text) { fmt::print(stderr, "blocksched: warning: {}
 Reply show_command(const Request& request) {
   std::vector<NamedRun> runs;
   runs.reserve(request.files.size());
-  for (const auto& file : request.files) runs.push_back({file, parse_run(read_file(file), file)});
+  for (const auto& file : request.files) runs.push_back({file, load_run(file)});
   return {runs_in(request.output, runs)};
 }
 
 Reply predict_command(const Request& request) {
   if (request.files.size() != 1) throw BadInput("predict takes one run");
-  const auto run = parse_run(read_file(request.files.front()), request.files.front());
+  const auto run = load_run(request.files.front());
   const GridModel model(run);
   for (const auto& caveat : model.caveats()) warn(caveat);
   if (request.check) return {model_check_in(request.output.format, check_model(run))};

@@ -1,4 +1,5 @@
 // `blocksched`: reads runs and traces, with no CUDA.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -11,6 +12,21 @@
 
 namespace blocksched {
 namespace {
+
+constexpr const char* no_memory = "the input needs more memory than this process may have";
+
+/// A JSON value allocates as it is destroyed, so a lack of memory can end the program from a destructor.
+[[noreturn]] void end_program() {
+  try {
+    if (const auto error = std::current_exception()) std::rethrow_exception(error);
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "blocksched: {}\n", no_memory);
+    std::_Exit(static_cast<int>(ExitStatus::bad_input));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "blocksched: {}\n", error.what());
+  }
+  std::abort();
+}
 
 struct Subcommand {
   std::string name;
@@ -220,12 +236,17 @@ ExitStatus run(int argc, char** argv) {
     throw BadInput(
         "name a command: show, analyze, compare, history, fleet, predict, report or export; see --help");
   }
-  return execute(*request.subcommand, request);
+  try {
+    return execute(*request.subcommand, request);
+  } catch (const std::bad_alloc&) {
+    throw BadInput(no_memory);
+  }
 }
 
 }  // namespace
 }  // namespace blocksched
 
 int main(int argc, char** argv) {
+  std::set_terminate(blocksched::end_program);
   return blocksched::exit_status_of("blocksched", [=] { return blocksched::run(argc, argv); });
 }

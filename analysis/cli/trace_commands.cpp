@@ -92,7 +92,7 @@ void warn_of_losses(const Recording& recording) {
 
 std::string analyze_job(std::span<const Program> programs, const Request& request) {
   std::vector<GpuCosts> costs;
-  if (!request.run.empty()) costs.emplace_back(parse_run(read_file(request.run), request.run));
+  if (!request.run.empty()) costs.emplace_back(load_run(request.run));
   const auto job = analyze_programs(programs, costs);
   if (const auto& other = job.programs.front().undiagnosed;
       job.diagnosed && !other.empty() && !job.any_diagnosed()) {

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t max_file_bytes = std::uintmax_t{8} << 30;
+constexpr SizeLimit pipe_limit{std::uintmax_t{1} << 30, "1 GiB for a pipe; save it as a file"};
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& path, int error) {
   throw BadInput(
@@ -83,12 +83,12 @@ bool write_to(const fs::path& path, const std::function<void(std::ostream&)>& wr
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, SizeLimit limit) {
   std::ifstream in(path, std::ios::binary);
   if (!in) fail("read", path, errno);
-  const auto check_size = [&path](std::uintmax_t bytes) {
-    if (bytes > max_file_bytes) {
-      throw BadInput(fmt::format("{}: larger than the limit of 8 GiB", path.string()));
+  const auto check_size = [&path, limit](std::uintmax_t bytes) {
+    if (bytes > limit.bytes) {
+      throw BadInput(fmt::format("{}: larger than the limit of {}", path.string(), limit.words));
     }
   };
   std::string bytes;
@@ -98,8 +98,9 @@ std::string read_file(const fs::path& path) {
   }
   std::array<char, 1 << 16> piece{};
   while (in.read(piece.data(), piece.size()).gcount() > 0) {
-    bytes.append(piece.data(), static_cast<std::size_t>(in.gcount()));
-    check_size(bytes.size());
+    const auto size = static_cast<std::size_t>(in.gcount());
+    check_size(bytes.size() + size);
+    bytes.append(piece.data(), size);
   }
   if (in.bad()) fail("read", path, errno);
   return bytes;
@@ -113,7 +114,8 @@ Bytes bytes_of(std::string content) {
 Bytes map_file(const fs::path& path) {
   std::error_code error;
   const auto size = fs::file_size(path, error);
-  if (error || size == 0 || size > max_file_bytes) return bytes_of(read_file(path));
+  if (error) return bytes_of(read_file(path, pipe_limit));
+  if (size == 0 || size > any_file_limit.bytes) return bytes_of(read_file(path));
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) fail("read", path, errno);
   void* const address =

@@ -10,7 +10,15 @@
 
 namespace blocksched {
 
-std::string read_file(const std::filesystem::path& path);
+struct SizeLimit {
+  std::uintmax_t bytes;
+  const char* words;  ///< To follow "larger than the limit of".
+};
+
+inline constexpr SizeLimit any_file_limit{std::uintmax_t{8} << 30, "8 GiB"};
+
+/// Reads no more than the limit, so an endless pipe is refused too.
+std::string read_file(const std::filesystem::path& path, SizeLimit limit = any_file_limit);
 
 /// A file's content, aligned for any record. Changing it does not change the file.
 struct Bytes {
@@ -22,7 +30,7 @@ struct Bytes {
 
 Bytes bytes_of(std::string content);
 
-/// As `read_file`, with no copy of a regular file.
+/// As `read_file`, with no copy of a regular file. Any other has to fit in memory, and has a lower limit.
 Bytes map_file(const std::filesystem::path& path);
 
 /// Beside this program in a build folder, or under the prefix that it is installed to.

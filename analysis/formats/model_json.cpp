@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "analysis/model/error.h"
+#include "analysis/formats/json_numbers.h"
 
 /// An enumerator is its word, and an unknown word is an error.
 template <blocksched::Named Enum>
@@ -22,12 +22,13 @@ struct nlohmann::adl_serializer<Enum> {
 
 // The library's own macro makes inline functions, which other files could not call.
 // NOLINTBEGIN(misc-use-internal-linkage): the macro serves exported types and inner ones alike.
-#define BLOCKSCHED_JSON(Type, ...)                                             \
-  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {           \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
-  }                                                                            \
-  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {         \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
+#define BLOCKSCHED_FROM(key) read_value(nlohmann_json_j.at(#key), #key, nlohmann_json_t.key);
+#define BLOCKSCHED_JSON(Type, ...)                                           \
+  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {         \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__)) \
+  }                                                                          \
+  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {       \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(BLOCKSCHED_FROM, __VA_ARGS__))  \
   }
 
 namespace blocksched {

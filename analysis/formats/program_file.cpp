@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "analysis/estimators/program_order.h"
+#include "analysis/formats/json_numbers.h"
 #include "analysis/formats/trace_cursor.h"
 #include "analysis/formats/trace_file.h"
 #include "analysis/model/error.h"
@@ -25,11 +25,12 @@ class Reader {
     const auto& header = cursor_->header();
     program_.name = header.at("program");
     program_.host = header.at("host");
-    program_.pid = header.at("pid");
-    program_.rank = header.at("rank");
-    program_.ranks = header.at("ranks");
-    program_.recording = header.value("recording", 0U);
-    cover(header.at("start_ns"), header.at("start_ns"));
+    program_.pid = field<std::int64_t>(header, "pid");
+    program_.rank = field<int>(header, "rank");
+    program_.ranks = field<int>(header, "ranks");
+    program_.recording = field_or(header, "recording", 0U);
+    const auto start = field<std::uint64_t>(header, "start_ns");
+    cover(start, start);
     program_.cut_off =
         !cursor_->each_chunk([this](const trace::ChunkHeader& chunk) { return read_chunk(chunk); });
     if ((program_.status.flags & trace::StatusRecord::not_started) != 0) {
@@ -64,6 +65,9 @@ class Reader {
 
   bool read_text(const trace::ChunkHeader& chunk) {
     if (chunk.record_bytes != 1 || chunk.records % 8 != 0) unexpected(chunk);
+    if (chunk.type == Chunk::note && chunk.records > max_json_bytes) {
+      damaged("a note is larger than the limit of 1 MiB");
+    }
     auto text = cursor_->take_text(chunk.records);
     if (!text) return false;
     if (chunk.type == Chunk::name) {
@@ -116,7 +120,7 @@ class Reader {
   }
 
   void add(const SampleRecord& sample) {
-    if (sample.series >= program_.series.size() || !std::isfinite(sample.value) || sample.begin == 0 ||
+    if (sample.series >= program_.series.size() || !is_measurement(sample.value) || sample.begin == 0 ||
         sample.end < sample.begin || sample.end > latest_ns) {
       damaged("a record is no sample");
     }
@@ -139,7 +143,7 @@ class Reader {
   void add_note(const Json& note) {
     if (const auto series = note.find("series"); series != note.end()) {
       program_.series.push_back({series->at("name"), series->value("unit", ""), series->value("meaning", ""),
-                                 series->at("device"), series->value("counter", false)});
+                                 field<std::uint32_t>(*series, "device"), series->value("counter", false)});
     }
     if (const auto cost = note.find("cost"); cost != note.end()) {
       const auto time = [&cost](const char* key) {
@@ -153,8 +157,8 @@ class Reader {
     if (note.contains("problem")) program_.problems.push_back(note.at("problem"));
     if (note.contains("overflow")) ++program_.overflows;
     program_.exited = note.value("exited", program_.exited);
-    program_.exit_status = note.value("exit_status", program_.exit_status);
-    program_.signal = note.value("signal", program_.signal);
+    program_.exit_status = field_or(note, "exit_status", program_.exit_status);
+    program_.signal = field_or(note, "signal", program_.signal);
   }
 
   TraceCursor* cursor_;
@@ -173,6 +177,8 @@ std::optional<Program> parse_program(const Bytes& bytes, const std::string& file
       return Reader(cursor, file).read();
     } catch (const Json::exception&) {
       damaged("its header or a note is not the JSON that it should be");
+    } catch (const OddNumber& error) {
+      damaged(error.what());
     }
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("{}: {}", file, error.what()));

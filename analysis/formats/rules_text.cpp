@@ -13,7 +13,7 @@
 namespace blocksched {
 namespace {
 
-constexpr std::size_t max_file_bytes = 1 << 16;
+constexpr SizeLimit size_limit{1 << 16, "64 KiB for thresholds"};
 constexpr std::size_t max_line_length = 1000;
 constexpr std::string_view padding = " \t=,;\"'";
 
@@ -38,10 +38,7 @@ Override parse_override(const std::string& text, const std::string& origin) {
 
 void add_file(const std::string& file, std::vector<Override>& overrides) {
   static const std::regex header(R"([\s,;"']*pattern[\s=,;"']+threshold)", std::regex::icase);
-  const auto bytes = read_file(file);
-  if (bytes.size() > max_file_bytes) {
-    throw BadInput(file + ": larger than the limit of 64 KiB for thresholds");
-  }
+  const auto bytes = read_file(file, size_limit);
   if (bytes.find('\0') != std::string::npos) throw BadInput(file + ": not UTF-8 text");
   std::vector<std::pair<std::size_t, std::string>> rules;
   Lines lines(without_byte_order_mark(bytes));

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/formats/google_benchmark.h"
-#include "analysis/formats/model_json.h"
+#include "analysis/formats/json_numbers.h"
 #include "analysis/formats/trace_file.h"
 #include "analysis/model/error.h"
 #include "analysis/model/text.h"
@@ -13,15 +14,39 @@
 namespace blocksched {
 namespace {
 
-constexpr std::size_t max_run_bytes = std::size_t{256} << 20;
+constexpr SizeLimit size_limit{std::uintmax_t{256} << 20, "256 MiB for a run"};
+constexpr int max_depth = 64;
+// Rows and metrics are looked up by name, one after another.
+constexpr std::size_t max_rows = 10'000;
+constexpr std::size_t max_metrics = 256;
+constexpr std::size_t max_name_bytes = 1000;
 
 std::string_view without_code(std::string_view message) { return message.substr(message.find("] ") + 2); }
 
+/// Each open bracket would take the parser eighty bytes.
+bool nested_too_deep(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size() && depth <= max_depth; ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      ++at;
+      while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+    }
+    depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+  }
+  return depth > max_depth;
+}
+
 Json parse_json(std::string_view text) {
   if (is_trace_file(text)) throw BadInput("a trace, not a run; read it with `blocksched analyze`");
-  if (text.size() > max_run_bytes) throw BadInput("larger than the limit of 256 MiB for a run");
+  if (text.size() > size_limit.bytes) {
+    throw BadInput(fmt::format("larger than the limit of {}", size_limit.words));
+  }
   if (trimmed(text, " \t\r\n").empty()) throw BadInput("the file is empty");
   if (text.find('\0') != std::string_view::npos) throw BadInput("not UTF-8 text, as a run file is");
+  if (nested_too_deep(text)) {
+    throw BadInput(fmt::format("not a blocksched run: it is nested deeper than the limit of {}", max_depth));
+  }
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -45,12 +70,53 @@ struct ArraysAgree {
   }
 };
 
-void check_observations(const Result& result) {
+[[noreturn]] void damaged(const std::string& how) { throw BadInput("a damaged run: " + how); }
+
+bool is_sound(const Histogram& bins) {
+  constexpr std::uint64_t most = std::uint64_t{1} << 52;
+  std::uint64_t sum = 0;
+  return std::ranges::adjacent_find(bins.cycles, std::greater_equal<>()) == bins.cycles.end() &&
+         (bins.cycles.empty() || bins.cycles.back() <= most) &&
+         std::ranges::all_of(bins.counts, [&sum](std::uint64_t count) {
+           return count > 0 && count <= most && (sum += count) <= most;
+         });
+}
+
+/// Of two with one name, some outputs would give the first, and others both.
+template <class Item>
+void check_names(const std::vector<Item>& items, std::size_t most, const std::string& what) {
+  if (items.size() > most) {
+    throw BadInput(fmt::format("{} {} are more than the limit of {}", items.size(), what, most));
+  }
+  std::set<std::string_view> names;
+  for (const auto& item : items) {
+    if (item.name.size() > max_name_bytes) {
+      throw BadInput(
+          fmt::format("one of the {} has a name longer than the limit of {} bytes", what, max_name_bytes));
+    }
+    if (!names.insert(item.name).second) damaged(fmt::format("two {} are named '{}'", what, item.name));
+  }
+}
+
+void check_row(const Result& result) {
+  check_names(result.metrics, max_metrics, "metrics of " + result.name);
+  std::set<std::string_view> findings;
   for (const auto& process : result.processes) {
+    if (const auto mhz = process.sm_clock_mhz.value_or(1); mhz < 1 || mhz > 1e5) {
+      damaged(fmt::format("{} MHz in {} is no SM's clock", mhz, result.name));
+    }
+    for (const auto& finding : process.findings) findings.insert(finding.name);
+    if (std::max(process.metrics.size(), findings.size()) > max_metrics) {
+      throw BadInput(
+          fmt::format("{} has more metrics or findings than the limit of {}", result.name, max_metrics));
+    }
     for (const auto& [name, observation] : process.observations) {
       if (!std::visit(ArraysAgree{}, observation)) {
-        throw BadInput(
-            fmt::format("a damaged run: the arrays of '{}' in {} differ in length", name, result.name));
+        damaged(fmt::format("the arrays of '{}' in {} differ in length", name, result.name));
+      }
+      if (const auto* const bins = std::get_if<Histogram>(&observation);
+          bins != nullptr && !is_sound(*bins)) {
+        damaged(fmt::format("'{}' in {} is no histogram", name, result.name));
       }
     }
   }
@@ -71,12 +137,13 @@ Run run_from(const Json& document) {
     throw BadInput("not a blocksched run: it has no key 'blocksched'");
   }
   const auto& body = document.at("blocksched");
-  if (const auto version = body.at("format_version").get<int>(); version != run_format_version) {
+  if (const auto version = field<int>(body, "format_version"); version != run_format_version) {
     throw BadInput(fmt::format("run format {}, and this blocksched reads format {}; use a newer release",
                                version, run_format_version));
   }
   auto run = body.get<Run>();
-  std::ranges::for_each(run.results, check_observations);
+  check_names(run.results, max_rows, "rows");
+  std::ranges::for_each(run.results, check_row);
   return run;
 }
 
@@ -94,9 +161,13 @@ Run parse_run(std::string_view text, const std::string& file) {
     return run_from(parse_json(text));
   } catch (const Json::exception& error) {
     throw BadInput(fmt::format("{}: a damaged run: {:.200}", file, without_code(error.what())));
+  } catch (const OddNumber& error) {
+    throw BadInput(fmt::format("{}: a damaged run: {:.200}", file, error.what()));
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("{}: {}", file, error.what()));
   }
 }
+
+Run load_run(const std::string& file) { return parse_run(read_file(file, size_limit), file); }
 
 }  // namespace blocksched

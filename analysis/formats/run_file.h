@@ -15,4 +15,7 @@ std::string run_file_text(const Run& run);
 /// Throws a `BadInput` that begins with `file` and says what the text is instead.
 Run parse_run(std::string_view text, const std::string& file);
 
+/// The same, and reads no more of the file than a run may have.
+Run load_run(const std::string& file);
+
 }  // namespace blocksched

@@ -8,7 +8,6 @@
 #include <future>
 #include <thread>
 
-#include "analysis/formats/files.h"
 #include "analysis/formats/run_file.h"
 #include "analysis/model/error.h"
 
@@ -71,7 +70,7 @@ std::vector<Digest> read_digests(const std::vector<std::string>& paths, const Ru
   const auto work = [&] {
     for (auto i = next++; i < files.size(); i = next++) {
       try {
-        digests[i] = digest_of(parse_run(read_file(files[i]), files[i]), files[i], rules);
+        digests[i] = digest_of(load_run(files[i]), files[i], rules);
       } catch (const BadInput& error) {
         errors[i] = error.what();
       }

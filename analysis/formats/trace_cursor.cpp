@@ -22,6 +22,7 @@ TraceCursor::TraceCursor(const Bytes& bytes) : rest_(bytes.data.subspan(trace::m
     throw BadInput(fmt::format("trace format {}, and this blocksched reads format {}; use a newer release",
                                header->version, trace::version));
   }
+  if (header && header->json_bytes > max_json_bytes) damaged("its header is larger than the limit of 1 MiB");
   if (!header || rest_.size() < header->json_bytes) throw BadInput("the trace is cut off within its header");
   header_ = Json::parse(take_some<char>(header->json_bytes), nullptr, false);
   if (!header_.is_object()) damaged_header();

@@ -14,6 +14,9 @@ namespace blocksched {
 inline constexpr std::uint64_t longest_time = std::uint64_t{1} << 52;
 inline constexpr std::uint64_t latest_ns = std::uint64_t{1} << 62;
 
+/// Of a header or a note.
+inline constexpr std::size_t max_json_bytes = 1 << 20;
+
 /// These throw `BadInput`.
 [[noreturn]] void damaged(const std::string& how);
 [[noreturn]] void damaged_header();

@@ -1,5 +1,6 @@
 #include "analysis/formats/trace_file.h"
 
+#include <blocksched/stamps.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "analysis/estimators/launch_clock.h"
 #include "analysis/formats/block_table.h"
+#include "analysis/formats/json_numbers.h"
 #include "analysis/formats/trace_cursor.h"
 #include "analysis/model/error.h"
 
@@ -17,12 +19,12 @@ using trace::Chunk;
 
 TracedProcess process_in(const Json& json) {
   TracedProcess process{json.at("uuid"),
-                        json.at("pid"),
-                        json.at("sm_count"),
-                        json.at("warps_per_sm"),
+                        field<std::int64_t>(json, "pid"),
+                        field<int>(json, "sm_count"),
+                        field<int>(json, "warps_per_sm"),
                         json.at("mps").get<std::optional<bool>>(),
-                        json.at("timer_tick_ns"),
-                        json.value("token", std::uint64_t{0}),
+                        field<std::uint64_t>(json, "timer_tick_ns"),
+                        field_or(json, "token", std::uint64_t{0}),
                         json.value("sms_limited", false)};
   if (process.sm_count < 1 || process.warps_per_sm < 1 || process.timer_tick_ns > 1'000'000'000) {
     damaged("its header describes no GPU");
@@ -56,6 +58,8 @@ class Reader {
       if (json.contains("timer_tick_ns")) result_.process = process_in(json);
     } catch (const Json::exception&) {
       damaged_header();
+    } catch (const OddNumber& error) {
+      damaged(error.what());
     }
     if (const auto mhz = result_.sm_clock_mhz.value_or(result_.process ? 0 : 1); mhz < 1 || mhz > 1e5) {
       damaged("its clock is no SM's");
@@ -93,14 +97,25 @@ class Reader {
   bool read_launch(std::size_t kernel) {
     check_last_launch();
     const auto record = cursor_.take<LaunchRecord>();
-    if (record) result_.launches.push_back({*record, kernel});
-    return record.has_value();
+    if (!record) return false;
+    result_.launches.push_back({*record, kernel});
+    // Only a launch that was dropped whole stands for several.
+    if (record->launches == 0 || record->dropped > record->blocks ||
+        record->missing > record->blocks - record->dropped ||
+        (record->launches > 1 && record->dropped != record->blocks) ||
+        std::max<std::uint64_t>(record->blocks, 1) > (UINT64_MAX - launched_) / record->launches) {
+      unaccounted();
+    }
+    launched_ += std::max<std::uint64_t>(record->blocks, 1) * record->launches;
+    return true;
   }
 
   bool read_records(std::uint64_t count, std::span<BlockRecord>& into) {
     into = cursor_.take_some<BlockRecord>(count);
+    const auto last_sm = result_.process ? (1U << trace::sm_bits) - 1 : max_sm_id;
     for (const auto& one : into) {
-      if (one.exit < one.entry || one.exit - one.entry > longest_time || one.start_ns > latest_ns) {
+      if (one.exit < one.entry || one.exit - one.entry > longest_time || one.start_ns > latest_ns ||
+          one.sm > last_sm) {
         damaged(fmt::format("record {} of launch {} is no block or warp", &one - into.data(),
                             result_.launches.size() - 1));
       }
@@ -108,11 +123,15 @@ class Reader {
     return into.size() == count;
   }
 
+  [[noreturn]] void unaccounted() const {
+    damaged(fmt::format("launch {} does not account for its blocks", result_.launches.size() - 1));
+  }
+
   void check_last_launch() const {
     if (result_.launches.empty()) return;
     const auto& launch = result_.launches.back();
     if (launch.blocks.size() + launch.record.dropped + launch.record.missing != launch.record.blocks) {
-      damaged(fmt::format("launch {} does not account for its blocks", result_.launches.size() - 1));
+      unaccounted();
     }
   }
 
@@ -120,6 +139,7 @@ class Reader {
   Recording result_;
   std::map<std::string, std::size_t> kernels_;
   std::optional<std::size_t> kernel_;
+  std::uint64_t launched_ = 0;  ///< Blocks, so that no count of them overflows.
 };
 
 Recording recording_of(Trace table, const std::string& file) {

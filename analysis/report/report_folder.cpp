@@ -90,7 +90,7 @@ std::set<std::string> earlier_files(const fs::path& folder) {
   static const std::regex ours(R"(index\.html|(one|two)-column/[a-z0-9-]{1,100}\.(pdf|svg|csv))");
   std::set<std::string> files;
   if (!fs::exists(folder / manifest_name)) return files;
-  const auto text = read_file(folder / manifest_name);
+  const auto text = read_file(folder / manifest_name, {1 << 24, "16 MiB for a list of files"});
   Lines lines(text);
   while (const auto line = lines.next()) {
     if (std::regex_match(line->begin(), line->end(), ours)) files.emplace(*line);
@@ -139,7 +139,7 @@ void write_into(const Report& report, const fs::path& folder, const std::string&
 }  // namespace
 
 void write_report(const Report& report, const fs::path& folder, const fs::path& style) {
-  const auto style_text = style.empty() ? "" : read_file(style);
+  const auto style_text = style.empty() ? "" : read_file(style, {1 << 20, "1 MiB for a style"});
   try {
     write_into(report, folder, std::string(without_byte_order_mark(style_text)));
   } catch (const fs::filesystem_error& error) {
