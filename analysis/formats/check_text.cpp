@@ -46,7 +46,8 @@ void add_change(std::vector<TextRow>& rows, TextRow row, const Judgement& judgem
     row.insert(row.end(), {signed_percent(net->relative()), interval_text(net)});
   }
   const auto& change = judgement.judged_change();
-  row.push_back(change ? signed_percent(smallest_visible(*change, judgement.test)).substr(1) : "-");
+  const auto visible = change ? signed_percent(smallest_visible(*change, judgement.test)) : "-";
+  row.push_back(visible.substr(visible.starts_with('+') ? 1 : 0));
   row.push_back(fmt::format("{:g}%", 100 * judgement.test.threshold));
   rows.push_back(std::move(row));
 }

@@ -18,6 +18,8 @@ std::optional<double> in_percent(std::optional<double> fraction) {
 }  // namespace
 
 std::string signed_percent(double fraction) {
+  // With two processes, or a mean near zero, an interval's end can be beyond any number.
+  if (fraction > 1e4) return ">1000000%";
   return fmt::format("{:+.{}f}%", 100 * fraction, std::abs(fraction) < 0.01 ? 2 : 1);
 }
 

@@ -17,8 +17,8 @@ std::string records_csv(const std::vector<Record>& records) {
       cells.emplace_back();
       if (item.value().is_string()) {
         cells.back() = csv_text(item.value().get<std::string>());
-      } else if (!item.value().is_null()) {
-        cells.back() = item.value().dump();
+      } else if (auto plain = item.value().dump(); plain != "null") {  // As an infinity is written too.
+        cells.back() = std::move(plain);
       }
     }
     if (text.empty()) text = fmt::format("{}\n", fmt::join(keys, ","));

@@ -10,9 +10,16 @@ namespace {
 
 constexpr std::size_t line_width = 110;
 constexpr std::size_t gutter = 2;
+// A wider cell sticks out, so that one long name does not pad every row.
+constexpr std::size_t widest_column = 400;
 
 std::size_t width(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
+
+std::string padding_of(std::string_view text, std::size_t column) {
+  std::string padding(column - std::min(column, width(text)), ' ');
+  return padding;
 }
 
 }  // namespace
@@ -25,7 +32,9 @@ std::string aligned(const std::vector<TextRow>& rows, TableLayout layout) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::clamp(width(row[i]), widths[i], widest_column);
+    }
   }
   std::string text;
   std::size_t first = 1;
@@ -37,9 +46,9 @@ std::string aligned(const std::vector<TextRow>& rows, TableLayout layout) {
     }
     if (first > 1) text += '\n';
     for (const auto& row : rows) {
-      std::string line = std::string(gutter, ' ') + row[0] + std::string(widths[0] - width(row[0]), ' ');
+      std::string line = std::string(gutter, ' ') + row[0] + padding_of(row[0], widths[0]);
       for (auto i = first; i < std::min(last, row.size()); ++i) {
-        const std::string padding(widths[i] - width(row[i]), ' ');
+        const auto padding = padding_of(row[i], widths[i]);
         line += std::string(gutter, ' ') + (i < layout.flush_left ? row[i] + padding : padding + row[i]);
       }
       line.erase(line.find_last_not_of(' ') + 1);
