@@ -1,9 +1,13 @@
 #include "analysis/estimators/overlap.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
+#include <unordered_map>
 
 #include "analysis/estimators/preemption.h"
+#include "analysis/model/error.h"
 #include "analysis/stats/descriptive.h"
 #include "analysis/stats/sorting.h"
 
@@ -12,6 +16,9 @@ namespace {
 
 // A block's successor follows within this, and no other kernel's block fits between them.
 constexpr std::uint64_t turnaround_ns = 250;
+// Pairs grow as the square of the kernels that run at once.
+constexpr std::size_t max_pairs = 1'000'000;
+constexpr std::size_t max_pairs_on_sms = 20'000'000;
 
 struct Running {
   Period period;
@@ -31,18 +38,24 @@ std::vector<Running> launches_of(const Session& session) {
   return all;
 }
 
-/// Calls `each` for every two that overlap for certain, the earlier first. `all` is in the order of starts.
-void each_overlap(const std::vector<Running>& all, std::uint64_t error_ns,
-                  const std::function<void(const Running&, const Running&, Period)>& each) {
-  std::vector<const Running*> open;
+/// Calls `each` wherever a kernel for certain starts while a kernel, or it itself, is running: with the
+/// earlier, the later, and their common time. `all` is in the order of starts. The launches of one kernel
+/// count as one, so that many streams cost no more than one.
+template <class Each>
+void each_overlap(const std::vector<Running>& all, std::uint64_t error_ns, Each each) {
+  std::vector<std::pair<KernelId, std::uint64_t>> open;
   for (const auto& one : all) {
     const auto begin = one.period.begin + error_ns;
     if (begin >= one.period.end) continue;
-    std::erase_if(open, [begin](const Running* other) { return other->period.end <= begin; });
-    for (const auto* const other : open) {
-      each(*other, one, {begin, std::min(other->period.end, one.period.end)});
+    std::erase_if(open, [begin](const auto& other) { return other.second <= begin; });
+    bool known = false;
+    for (auto& [kernel, end] : open) {
+      each(kernel, one.kernel, Period{begin, std::min(end, one.period.end)});
+      if (kernel != one.kernel) continue;
+      end = std::max(end, one.period.end);
+      known = true;
     }
-    open.push_back(&one);
+    if (!known) open.emplace_back(one.kernel, one.period.end);
   }
 }
 
@@ -57,13 +70,46 @@ void extend(std::vector<Period>& periods, const Period& next, std::uint64_t brid
   }
 }
 
-std::map<Pair, std::vector<Period>> together(std::vector<Running>& stays, std::uint64_t error_ns) {
+/// The time that periods cover which come in the order of their starts.
+struct Covered {
+  std::uint64_t ns = 0;
+  std::uint64_t until = 0;
+
+  void add(const Period& period) {
+    ns += Period{std::max(period.begin, until), period.end}.length();
+    until = std::max(until, period.end);
+  }
+};
+
+struct PairHash {
+  std::size_t operator()(const Pair& pair) const noexcept {
+    constexpr std::size_t prime = 1'000'003;
+    const auto& [a, b] = pair;
+    return ((a.process * prime + a.kernel) * prime + b.process) * prime + b.kernel;
+  }
+};
+
+void check_pairs(std::size_t pairs, std::size_t most, const char* where) {
+  if (pairs <= most) return;
+  throw BadInput(fmt::format(
+      "more than the limit of {} pairs of kernels overlap {}; trace fewer kernels, or give fewer files", most,
+      where));
+}
+
+struct Together {
+  std::unordered_map<Pair, Covered, PairHash> pairs;
+  Covered processes;
+};
+
+Together together(std::vector<Running>& stays, std::uint64_t error_ns) {
   std::ranges::sort(stays, {}, &Running::period);
-  std::map<Pair, std::vector<Period>> pairs;
-  each_overlap(stays, error_ns, [&pairs](const Running& a, const Running& b, Period both) {
-    extend(pairs[std::minmax(a.kernel, b.kernel)], both, 0);
+  Together all;
+  each_overlap(stays, error_ns, [&all](KernelId a, KernelId b, const Period& both) {
+    all.pairs[std::minmax(a, b)].add(both);
+    if (a.process != b.process) all.processes.add(both);
+    check_pairs(all.pairs.size(), max_pairs, "on the GPU");
   });
-  return pairs;
+  return all;
 }
 
 /// `on_gpu` is in the order of starts.
@@ -94,12 +140,25 @@ std::vector<Period> merged(std::vector<Period> periods, std::uint64_t bridge) {
 }
 
 Neighbours neighbours_in(const Session& session) {
+  const auto launches = launches_of(session);
+  const auto certain = [&session](const Running& one) {
+    return Period{one.period.begin + session.error_ns, one.period.end};
+  };
+  std::vector<Period> shared;
+  std::uint64_t until = 0;
+  for (const auto& one : launches) {
+    const auto [begin, end] = certain(one);
+    if (const Period both{begin, std::min(end, until)}; !both.empty()) extend(shared, both, 0);
+    until = std::max(until, end);
+  }
   Neighbours neighbours;
-  each_overlap(launches_of(session), session.error_ns,
-               [&neighbours](const Running& a, const Running& b, Period both) {
-                 extend(neighbours[a.launch], both, 0);
-                 extend(neighbours[b.launch], both, 0);
-               });
+  for (const auto& one : launches) {
+    const auto own = certain(one);
+    for (auto next = std::ranges::upper_bound(shared, own.begin, {}, &Period::end);
+         !own.empty() && next != shared.end() && next->begin < own.end; ++next) {
+      neighbours[one.launch].push_back({std::max(own.begin, next->begin), std::min(own.end, next->end)});
+    }
+  }
   return neighbours;
 }
 
@@ -132,23 +191,19 @@ Sharing sharing_in(const Session& session, const Neighbours& neighbours) {
     }
   }
 
-  std::map<Pair, Overlap> overlaps;
-  std::vector<Period> across_processes;
-  for (const auto& [pair, periods] : together(on_gpu, session.error_ns)) {
-    overlaps[pair] = {pair.first, pair.second, length_of(periods)};
-    if (pair.first.process != pair.second.process) {
-      std::ranges::copy(periods, std::back_inserter(across_processes));
-    }
-  }
+  const auto anywhere = together(on_gpu, session.error_ns);
+  std::unordered_map<Pair, Overlap, PairHash> overlaps;
+  for (const auto& [pair, time] : anywhere.pairs) overlaps[pair] = {pair.first, pair.second, time.ns};
+  std::size_t pairs_on_sms = 0;
   for (auto& [place, stays] : on_sms) {
-    for (const auto& [pair, periods] : together(stays, session.error_ns)) {
-      overlaps.at(pair).on_sm_ns[place.sm] += length_of(periods);
-    }
+    const auto here = together(stays, session.error_ns);
+    check_pairs(pairs_on_sms += here.pairs.size(), max_pairs_on_sms, "on the SMs, counting each SM");
+    for (const auto& [pair, time] : here.pairs) overlaps.at(pair).on_sm_ns[place.sm] += time.ns;
   }
 
-  Sharing sharing{.together_ns = length_of(across_processes)};
-  each_overlap(launches, session.error_ns, [&sharing](const Running& a, const Running& b, Period) {
-    sharing.interleaved |= a.kernel.process != b.kernel.process;
+  Sharing sharing{.together_ns = anywhere.processes.ns};
+  each_overlap(launches, session.error_ns, [&sharing](KernelId a, KernelId b, const Period&) {
+    sharing.interleaved |= a.process != b.process;
   });
   add_turns(on_gpu, session.processes.size(), sharing);
   for (auto& [pair, overlap] : overlaps) sharing.overlaps.push_back(std::move(overlap));

@@ -38,6 +38,7 @@ struct Sharing {
       turn_ns{};  ///< The median time from one switch to the next, if any process came back.
 };
 
+/// Throws `BadInput` where more pairs overlap than memory should hold.
 Sharing sharing_in(const Session& session, const Neighbours& neighbours);
 
 }  // namespace blocksched

@@ -33,7 +33,10 @@ double usual_length(std::span<const Timed> stays) {
 void flag_across(const Period& silence, std::span<const Timed> started, std::span<const Timed> ended,
                  std::span<const Timed> later, std::size_t sms) {
   constexpr double switch_ns = 20'000;
+  constexpr std::size_t most_blocks_an_sm = 64;
   const auto resident = started.size() - ended.size();
+  // No GPU holds more, and for such records the time would grow as their square.
+  if (resident > most_blocks_an_sm * sms) return;
   const double usual = std::max(usual_length(ended.last(std::min(resident, ended.size()))),
                                 usual_length(later.first(std::min(resident, later.size()))));
   const double least = usual + std::max(static_cast<double>(shortest_pause_ns), usual / 4);
@@ -89,7 +92,7 @@ bool flag_silences(const Launch& launch) {
   return std::ranges::any_of(launch.blocks, is_preempted);
 }
 
-/// Moments at which the process was on the GPU, in order, and not much closer together than a pause is long.
+/// Moments at which the process was on the GPU, not much closer together than a pause is long.
 std::vector<std::uint64_t> signs_of_life(const Recording& process) {
   constexpr std::uint64_t grain = shortest_pause_ns / 10;
   std::vector<std::uint64_t> moments;
@@ -103,7 +106,6 @@ std::vector<std::uint64_t> signs_of_life(const Recording& process) {
       add(launch.period_of(block).end, last.end);
     }
   }
-  std::ranges::sort(moments);
   return moments;
 }
 
@@ -123,6 +125,25 @@ void flag_around(const std::vector<std::uint64_t>& moments, const Recording& pro
 bool take_turns(const Recording& a, const Recording& b) {
   return &a != &b && a.process && b.process && (a.process->mps == false || b.process->mps == false) &&
          (a.process->pid != b.process->pid || a.process->token != b.process->token);
+}
+
+/// Flags the blocks during which a process ran that theirs takes turns with.
+void flag_turns(std::span<Recording* const> processes) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> all;
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    const auto pauses = [&](const Recording* other) { return take_turns(*processes[i], *other); };
+    if (std::ranges::none_of(processes, pauses)) continue;
+    for (const auto moment : signs_of_life(*processes[i])) all.emplace_back(moment, i);
+  }
+  std::ranges::sort(all);
+  std::vector<std::uint64_t> moments;
+  for (const auto* const process : processes) {
+    moments.clear();
+    for (const auto& [moment, running] : all) {
+      if (take_turns(*processes[running], *process)) moments.push_back(moment);
+    }
+    if (!moments.empty()) flag_around(moments, *process);
+  }
 }
 
 /// A pause in a launch's first or last wave has no blocks on one side. It shows by its likeness to the pauses
@@ -170,14 +191,7 @@ void flag_preempted(std::span<Recording* const> processes) {
     for (const auto& launch : process->launches) any |= flag_silences(launch);
     if (any) flag_alike(*process);
   }
-  for (const auto* const running : processes) {
-    const auto pauses = [running](const Recording* other) { return take_turns(*running, *other); };
-    if (std::ranges::none_of(processes, pauses)) continue;
-    const auto moments = signs_of_life(*running);
-    for (const auto* const other : processes) {
-      if (pauses(other)) flag_around(moments, *other);
-    }
-  }
+  flag_turns(processes);
   for (const auto* const process : processes) std::ranges::for_each(process->launches, flag_warps);
 }
 

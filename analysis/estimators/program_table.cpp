@@ -1,6 +1,7 @@
 #include "analysis/estimators/program_table.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -11,6 +12,16 @@ namespace {
 
 /// The rows of one name, by the program that has each.
 using Alike = std::vector<std::pair<std::size_t, const ProgramRow*>>;
+
+/// Without listing them, since each of many ranks may have names of its own.
+Mean with_zeros(const Mean& mean, std::size_t zeros) {
+  if (zeros == 0) return mean;
+  const int count = mean.count + static_cast<int>(zeros);
+  const double value = mean.value * mean.count / count;
+  const double squares =
+      std::pow(mean.deviation, 2) * (mean.count - 1) + mean.value * value * static_cast<double>(zeros);
+  return {value, count, std::sqrt(squares / (count - 1))};
+}
 
 void add_column(ProgramRow& row, const Alike& alike, std::size_t column, OverRanks rule,
                 std::size_t programs) {
@@ -30,9 +41,9 @@ void add_column(ProgramRow& row, const Alike& alike, std::size_t column, OverRan
   const auto greatest = std::ranges::max_element(values);
   Spread spread{.greatest = *greatest,
                 .greatest_at = owners[static_cast<std::size_t>(greatest - values.begin())]};
-  if (rule == OverRanks::amount) values.resize(values.size() + programs - alike.size());
-  const auto all = mean_of(values);
-  spread.least = std::ranges::min(values);
+  const auto zeros = rule == OverRanks::amount ? programs - alike.size() : 0;
+  const auto all = with_zeros(mean_of(values), zeros);
+  spread.least = std::min(std::ranges::min(values), zeros > 0 ? 0 : HUGE_VAL);
   spread.deviation = all.deviation;
   row.spreads.emplace_back(spread);
   row.values.emplace_back(all.value);

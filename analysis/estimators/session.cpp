@@ -34,10 +34,10 @@ bool same_trace(const Recording& a, const Recording& b) {
 }  // namespace
 
 std::string Session::process_name(std::size_t process) const {
-  const auto pid = processes[process]->about().pid;
-  const auto alike =
-      std::ranges::count(processes, pid, [](const Recording* one) { return one->about().pid; });
   if (!timed()) return processes[process]->file;
+  const auto pid_of = [](const Recording* one) { return one->process ? one->process->pid : 0; };
+  const auto pid = pid_of(processes[process]);
+  const auto alike = std::ranges::count(processes, pid, pid_of);
   return alike == 1 ? std::to_string(pid) : fmt::format("{}#{}", pid, process + 1);
 }
 

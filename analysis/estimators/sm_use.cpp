@@ -32,6 +32,7 @@ struct SmStamps {
   std::vector<std::uint64_t> exits;
   std::vector<std::uint64_t> starts_ns;  ///< Only beside other launches.
   std::uint64_t end_ns = 0;
+  SmLoad load;  ///< Of all launches so far.
 };
 
 struct GapSum {
@@ -65,8 +66,7 @@ class Accounts {
       busiest = std::max(busiest, cycles);
       busy += cycles;
       first_end = std::min(first_end, own.end_ns);
-      use_.by_sm[sm].blocks += own.entries.size();
-      use_.by_sm[sm].busy_ns += cycles * launch.ns_a_cycle;
+      own.load = {sm, own.load.blocks + own.entries.size(), own.load.busy_ns + cycles * launch.ns_a_cycle};
     }
     const auto [weight, records] = residents_of(launch);
     double resident = 0;
@@ -94,6 +94,9 @@ class Accounts {
     use_.beside_traced = beside_.of(slot_cycles_);
     use_.unexplained = unexplained_.of(slot_cycles_);
     use_.lost_cycles = lost_cycles_.histogram();
+    for (const auto& own : sms_) {
+      if (own.load.blocks > 0) use_.by_sm.push_back(own.load);
+    }
     return std::move(use_);
   }
 
@@ -116,7 +119,6 @@ class Accounts {
       if (!among.neighbours.empty()) own.starts_ns.push_back(block.start_ns);
       exact &= block.flags == 0;
     }
-    use_.by_sm.resize(sms_.size());
     return exact;
   }
 

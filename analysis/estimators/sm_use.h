@@ -17,6 +17,7 @@ struct Gaps {
 };
 
 struct SmLoad {
+  std::uint16_t sm = 0;
   std::uint64_t blocks = 0;
   double busy_ns = 0;
 };
@@ -34,7 +35,7 @@ struct SmUse {
   Gaps beside_traced{};
   Gaps unexplained{};
   Histogram lost_cycles{};
-  std::vector<SmLoad> by_sm{};
+  std::vector<SmLoad> by_sm{};  ///< Those that had a block, in order.
 };
 
 struct LaunchAmong {

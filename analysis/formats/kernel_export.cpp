@@ -42,10 +42,9 @@ Record full_record(const Session& session, const KernelStatistics& kernel) {
       series ? Record{{"launch", series->launch}, {"step_ns", series->step_ns}, {"shares", series->shares}}
              : Record();
   auto& sms = record["by_sm"] = Record::array();
-  for (std::size_t sm = 0; kernel.use && sm < kernel.use->by_sm.size(); ++sm) {
-    if (const auto& load = kernel.use->by_sm[sm]; load.blocks > 0) {
-      sms.push_back({{"sm", sm}, {"blocks", load.blocks}, {"busy_ns", load.busy_ns}});
-    }
+  if (!kernel.use) return record;
+  for (const auto& [sm, blocks, busy_ns] : kernel.use->by_sm) {
+    sms.push_back({{"sm", sm}, {"blocks", blocks}, {"busy_ns", busy_ns}});
   }
   return record;
 }

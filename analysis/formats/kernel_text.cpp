@@ -156,11 +156,9 @@ void add_use(Document& document, const KernelStatistics& kernel, const SmUse& us
     lines.push_back(fmt::format("Over launch {}, of all SMs: {}", kernel.occupancy->launch,
                                 sparkline(kernel.occupancy->shares)));
   }
-  const auto sms = static_cast<std::size_t>(
-      std::ranges::count_if(use.by_sm, [](const SmLoad& load) { return load.blocks > 0; }));
   lines.push_back(fmt::format(
       "Imbalance: a launch's busiest SM works {} longer than the mean of those it uses; {} in all.",
-      percent(use.imbalance), counted(sms, "SM")));
+      percent(use.imbalance), counted(use.by_sm.size(), "SM")));
   lines.push_back(fmt::format("Tail: the first SM finishes {} before the last, {} of a launch of {}.",
                               time_text(use.tail_ns), percent(use.tail_ns / use.mean_ns),
                               time_text(use.mean_ns)));

@@ -139,10 +139,8 @@ Figure kernel_figure(const std::string& name, const KernelStatistics& kernel) {
 
   Panel load{.at = {"SM", Spacing::from_zero}, .value = {.spacing = Spacing::from_zero}, .curves = {{""}}};
   const auto& by_sm = kernel.use->by_sm;
-  for (std::size_t sm = 0; sm < by_sm.size(); ++sm) {
-    if (by_sm[sm].blocks > 0) {
-      load.curves.front().points.push_back({static_cast<double>(sm), by_sm[sm].busy_ns});
-    }
+  for (const auto& one : by_sm) {
+    load.curves.front().points.push_back({static_cast<double>(one.sm), one.busy_ns});
   }
   scale_values(load, "Busy time", unit_for("ns", std::ranges::max(by_sm, {}, &SmLoad::busy_ns).busy_ns / 2));
   figure.panels.push_back(std::move(load));
