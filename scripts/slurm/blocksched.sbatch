@@ -53,7 +53,7 @@ if ((runs > 0)) || [[ ${judge[0]} == compare ]]; then
   "$programs/blocksched" "${judge[@]}" "$@"
   judged=$?
   # A baseline of too few GPUs to look for outliers in is still a baseline.
-  [[ ${judge[0]} == fleet && $judged == 4 ]] && judged=0
+  [[ ${judge[0]} == fleet && $judged == 4 && $runs -lt 3 ]] && judged=0
 fi
 if ((measured != 0 || runs < gpus)); then
   echo "blocksched.sbatch: not everything was measured: $runs runs in $out, for $gpus GPUs; srun's status was $measured" >&2
