@@ -41,6 +41,7 @@ target_compile_definitions(blocksched_gpu PRIVATE "BLOCKSCHED_ONLY_PTX=${only_pt
 
 file(GLOB experiments CONFIGURE_DEPENDS experiments/*.cpp experiments/*.cu)
 add_executable(blocksched_bench main.cpp ${experiments})
+set_target_properties(blocksched_bench PROPERTIES UNITY_BUILD OFF) # Experiments name their parts alike.
 # A .cu experiment is compiled twice: its kernels by nvcc, and the rest as C++20, which some nvcc get wrong.
 list(FILTER experiments INCLUDE REGEX "\\.cu$")
 foreach(experiment IN LISTS experiments)

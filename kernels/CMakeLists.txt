@@ -22,6 +22,7 @@ endif()
 
 file(GLOB probes CONFIGURE_DEPENDS probes/*.cu)
 add_library(blocksched_probes STATIC probes/kernel.cpp ${probes})
+set_target_properties(blocksched_probes PROPERTIES UNITY_BUILD OFF) # extra/cold times a second module.
 target_link_libraries(blocksched_probes PUBLIC blocksched::tracer CUDA::cudart_static)
 
 add_library(blocksched_cuda STATIC cuda/check.cpp cuda/device.cpp cuda/driver.cpp cuda/green_context.cpp)

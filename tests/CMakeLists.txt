@@ -1,5 +1,7 @@
 include(GoogleTest)
 
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+
 # Tests spend their time compiling, not running.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "analysis/formats/caveats.h"
 #include "analysis/formats/prediction_export.h"
 #include "analysis/formats/run_export.h"
 #include "analysis/formats/run_file.h"
@@ -25,7 +27,8 @@ Reply predict_command(const Request& request) {
   if (request.files.size() != 1) throw BadInput("predict takes one run");
   const auto run = load_run(request.files.front());
   const GridModel model(run);
-  for (const auto& caveat : model.caveats()) warn(caveat);
+  std::ranges::for_each(caveats_of(run), warn);
+  std::ranges::for_each(model.caveats(), warn);
   if (request.check) return {model_check_in(request.output.format, check_model(run))};
   if (!request.grid_size || !request.block_size || !request.blocks_per_sm ||
       (!request.duration_cycles && !request.duration_ns)) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <future>
 
+#include "analysis/formats/caveats.h"
 #include "analysis/formats/kernel_export.h"
 #include "analysis/formats/kernel_text.h"
 #include "analysis/formats/perfetto.h"
@@ -92,7 +93,7 @@ void warn_of_losses(const Recording& recording) {
 
 std::string analyze_job(std::span<const Program> programs, const Request& request) {
   std::vector<GpuCosts> costs;
-  if (!request.run.empty()) costs.emplace_back(load_run(request.run));
+  if (!request.run.empty()) costs.push_back(costs_of(load_run(request.run)));
   const auto job = analyze_programs(programs, costs);
   if (const auto& other = job.programs.front().undiagnosed;
       job.diagnosed && !other.empty() && !job.any_diagnosed()) {
@@ -100,7 +101,6 @@ std::string analyze_job(std::span<const Program> programs, const Request& reques
                                request.run, costs.front().gpu.name, costs.front().gpu.sm_count,
                                other.front()));
   }
-  for (const auto& one : costs) std::ranges::for_each(one.grids.caveats(), warn);
   if (request.output.format == "text") return job_document(job, request.output, true).text(request.output);
   std::ranges::for_each(flaws_in(job), warn);
   return request.output.format == "json" ? job_json(job) : job_csv(job);

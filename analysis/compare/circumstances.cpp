@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 namespace blocksched {
@@ -96,7 +95,8 @@ Driver driver_between(const GpuEnvironment& base, const GpuEnvironment& now) {
 Circumstances::Circumstances(const Digest& base, const Digest& now)
     : driver(driver_between(base.environment.gpu, now.environment.gpu)),
       other_model(model_of(base.environment.gpu) != model_of(now.environment.gpu)),
-      other_card(card_of(base.environment.gpu.uuid) != card_of(now.environment.gpu.uuid)) {
+      other_card(card_of(base.environment.gpu.uuid) != card_of(now.environment.gpu.uuid)),
+      other_slice(other_card && base.environment.gpu.mig == true) {
   const auto old_fields = fields_of(base);
   const auto new_fields = fields_of(now);
   for (std::size_t i = 0; i < old_fields.size(); ++i) {
@@ -135,17 +135,14 @@ std::optional<Cause> Circumstances::cause(const RowDigest& base, const RowDigest
       return from(difference);
     }
   }
+  if (other_slice && metric.side == Side::device) {
+    return Cause{slices_differ, "compare two runs of one instance"};
+  }
   // Host names repeat between clusters and virtual machines, and a card's slot matters too.
   if (other_card && depends_on_machine(metric)) {
     return Cause{"the cards differ, and with them the host or the slot", "compare two runs of one GPU"};
   }
   return std::nullopt;
-}
-
-std::string short_name(const GpuEnvironment& gpu) {
-  // Drivers differ in whether the maker is part of the name.
-  constexpr std::string_view maker = "NVIDIA ";
-  return gpu.name.substr(gpu.name.starts_with(maker) ? maker.size() : 0);
 }
 
 std::string model_of(const GpuEnvironment& gpu) {
@@ -159,12 +156,6 @@ std::string setup_of(const Digest& run) {
     if (effect == Effect::voids) parts.push_back(fmt::format("{} {}", what, value.value_or("unknown")));
   }
   return listed(parts);
-}
-
-std::string card_of(std::string uuid) {
-  std::ranges::transform(uuid, uuid.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (uuid.starts_with("gpu-") || uuid.starts_with("mig-")) uuid.erase(0, 4);
-  return uuid;
 }
 
 }  // namespace blocksched

@@ -43,6 +43,8 @@ constexpr auto names_of(Driver) { return std::array{"same", "changed", "unknown"
 
 Driver driver_between(const GpuEnvironment& base, const GpuEnvironment& now);
 
+inline constexpr const char* slices_differ = "MIG instances hold different GPCs, which differ in speed";
+
 /// A reason other than the driver for a change.
 struct Cause {
   std::string reason;
@@ -62,18 +64,13 @@ struct Circumstances {
   Driver driver = Driver::same;
   bool other_model = false;
   bool other_card = false;
+  bool other_slice = false;  ///< Two MIG instances.
 };
-
-/// The name without its maker.
-std::string short_name(const GpuEnvironment& gpu);
 
 /// Equal for GPUs that are alike.
 std::string model_of(const GpuEnvironment& gpu);
 
 /// Equal for runs whose numbers measure the same thing.
 std::string setup_of(const Digest& run);
-
-/// A UUID without GPU- or MIG-, in lower case.
-std::string card_of(std::string uuid);
 
 }  // namespace blocksched

@@ -95,9 +95,7 @@ std::vector<SmGap> sm_gaps(const Result& result) {
   const auto* const observation = result.experiment == "scheduler/map" ? "map" : "gaps_by_sm";
   std::map<std::uint32_t, std::vector<double>> gaps;
   std::map<std::uint32_t, int> gpcs;
-  for (const auto& process : result.processes) {
-    const auto* const table = process.observed<SmTable>(observation);
-    if (process.status != Status::ok || table == nullptr) continue;
+  for (const auto* const table : observations_of<SmTable>(result, observation)) {
     for (const auto& [sm, gap] : column(*table, "gap_mean")) {
       if (gap > 0) gaps[sm].push_back(gap);
     }

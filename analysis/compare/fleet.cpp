@@ -137,6 +137,9 @@ void examine(Group& group, std::size_t among) {
     if (about.gpus < fewest_peers) {
       about.doubt = fmt::format("it takes {} like GPUs to tell an odd one out, and {} has {}", fewest_peers,
                                 fmt::join(about.nodes, " with "), about.gpus);
+    } else if (group.gpus.front()->environment.gpu.mig == true && about.metric.side == Side::device &&
+               about.benchmark != clock_row) {
+      about.doubt = slices_differ;
     } else {
       const auto independent = depends_on_machine(about.metric) ? about.nodes.size() : values.size();
       const auto norm = norm_of(values, {column.threshold, expected_spread(about.metric), independent,

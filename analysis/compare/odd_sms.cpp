@@ -11,7 +11,7 @@ namespace {
 // Healthy SMs of an H100 lie up to a tenth off their GPC's median.
 constexpr double gpc_threshold = 0.15;
 constexpr double slowest_threshold = 0.05;
-constexpr double expected_spread = 0.01;
+constexpr double healthy_spread = 0.01;
 constexpr std::size_t fewest_in_gpc = 6;
 
 struct Chip {
@@ -66,7 +66,7 @@ std::vector<OddSm> odd_sms(std::span<const Digest* const> like_gpus, std::size_t
   if (chips.size() >= fewest_peers) {
     // Another architecture may vary more within a GPC, and then does so on every card.
     gpc_limit = std::max(gpc_limit, 1 + 1.5 * (quantile(farthest, 0.5) - 1));
-    slowest_norm = norm_of(slowest, {slowest_threshold, expected_spread, chips.size(), among});
+    slowest_norm = norm_of(slowest, {slowest_threshold, healthy_spread, chips.size(), among});
   }
 
   std::vector<OddSm> odd;

@@ -66,7 +66,7 @@ bool Pattern::matches(std::string name) const {
 }
 
 double default_threshold(const Metric& metric, bool between_cards) {
-  if (depends_on_machine(metric)) return 0.10;
+  if (depends_on_machine(metric)) return machine_threshold;
   if (metric.noise == Noise::extreme) return 0.05;
   return between_cards ? 0.02 : 0.01;
 }

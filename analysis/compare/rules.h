@@ -11,6 +11,9 @@
 
 namespace blocksched {
 
+/// The default threshold of a metric that depends on the machine, as launches do.
+inline constexpr double machine_threshold = 0.10;
+
 /// An extended regular expression in any letter case. It names a benchmark's main metrics by matching
 /// BENCHMARK, and any other by matching BENCHMARK/METRIC.
 class Pattern {

@@ -21,7 +21,6 @@ constexpr double pause_over_median = 2;
 constexpr double max_pause_share = 0.03;
 constexpr std::uint64_t min_gaps = 10;
 constexpr std::uint64_t settled_gaps_per_sm = 30;
-constexpr std::uint64_t finest_timer_tick = 32;
 
 struct Stamps {
   std::uint64_t entry;

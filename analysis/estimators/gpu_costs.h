@@ -7,14 +7,15 @@
 namespace blocksched {
 
 struct GpuCosts {
-  /// Throws `BadInput` if the run lacks a row.
+  /// Throws `BadInput` if the run lacks a launch row.
   explicit GpuCosts(const Run& run);
 
   /// The least time that a block takes of the GPU's, if the run has rows for its shape.
   [[nodiscard]] std::optional<double> per_block(int block_size, int cluster_size) const;
 
   ProgramGpu gpu;
-  GridModel grids;
+  std::vector<std::string> caveats;  ///< Sentences on what the costs rest on.
+  std::optional<GridModel> grids;
   double call;
   double start;
   double round_trip;

@@ -48,7 +48,11 @@ GridModel::GridModel(const Run& run)
     } else if (result.experiment == "block/dispatch") {
       // A row that turnaround binds says only that dispatch is faster.
       const bool by_turnaround = std::ranges::count(summary.findings, "turnaround", &Finding::value) > 0;
-      take(by_turnaround && summary.metric("plateau") ? "plateau" : "per_block", per_block_);
+      const bool by_plateau = by_turnaround && summary.metric("plateau");
+      take(by_plateau ? "plateau" : "per_block", per_block_);
+      if (!by_plateau && std::ranges::any_of(summary.findings, &Finding::caveat)) {
+        other_limits_[warps_in(result.axes.at("block_size"))] = by_turnaround ? "turnaround" : "unknown";
+      }
       take("intercept", intercept_);
     } else {
       continue;
@@ -59,15 +63,22 @@ GridModel::GridModel(const Run& run)
     for (const auto& warning : summary.warnings) caveats_.push_back(result.name + ": " + warning.observed);
   }
   if (clocks.empty() || per_block_.empty() || conditions_.sm_count <= 0) {
-    throw BadInput(
-        "the model needs measured rows of block/turnaround and block/dispatch; run "
-        "--benchmark_filter=^block/");
+    throw BadInput("the model needs measured rows of block/turnaround and block/dispatch; " +
+                   (caveats_.empty() ? "run --benchmark_filter=^block/" : caveats_.front()));
   }
   conditions_.sm_clock_mhz = mean(clocks);
 }
 
 int GridModel::most_blocks(int warps) const {
   return std::min(blocks_per_sm_, threads_per_sm_ / warp_size / warps);
+}
+
+std::string GridModel::throughput_limit(int warps) const {
+  const auto limit_at = [this](ByWarps::const_iterator row) {
+    return other_limits_.contains(row->first) ? other_limits_.at(row->first) : "dispatch";
+  };
+  const auto above = per_block_.lower_bound(warps);
+  return above->first == warps || limit_at(above) == limit_at(std::prev(above)) ? limit_at(above) : "unknown";
 }
 
 std::optional<double> GridModel::least_per_block(int block_size) const {
@@ -106,7 +117,7 @@ Prediction GridModel::predict(const Grid& grid) const {
   const double busy = std::max(by_turnaround, by_dispatch) + duration;
   const double ideal = static_cast<double>(earlier_waves + 1) * duration;
   const double lost = 1 - ideal / busy;
-  const char* const limit = by_turnaround > by_dispatch ? "turnaround" : "dispatch";
+  const auto limit = by_turnaround > by_dispatch ? "turnaround" : throughput_limit(warps);
   return {*intercept + busy,
           *intercept,
           ideal,

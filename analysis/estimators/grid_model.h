@@ -48,6 +48,8 @@ class GridModel {
 
  private:
   [[nodiscard]] int most_blocks(int warps) const;
+  /// What `per_block_` stands for, at a size that it covers.
+  [[nodiscard]] std::string throughput_limit(int warps) const;
 
   using ByWarps = std::map<int, double>;
 
@@ -57,6 +59,7 @@ class GridModel {
   ByWarps empty_period_;
   ByWarps gap_;
   ByWarps per_block_;
+  std::map<int, std::string> other_limits_;  ///< Where `per_block_` is no dispatch cost.
   ByWarps intercept_;
   std::vector<std::string> caveats_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
+#include <utility>
 
 #include "analysis/stats/descriptive.h"
 
@@ -14,7 +16,7 @@ constexpr double read_skew_ns = 400;
 // A span shows the clock if its error is no more than this share of it.
 constexpr double precision = 0.01;
 // In a longer pause between launches the GPU may change its clock.
-constexpr std::uint64_t longest_pause_ns = 1'000'000;
+constexpr std::uint64_t longest_idle_ns = 1'000'000;
 
 /// One stretch of time by both clocks.
 struct Span {
@@ -45,11 +47,8 @@ std::optional<double> clock_across(std::span<Launch* const> launches, double exp
   }
   std::vector<double> clocks;
   for (const auto& [sm, both] : ends) {
-    const auto between = [](std::uint64_t from, std::uint64_t to) {
-      return static_cast<double>(static_cast<std::int64_t>(to - from));
-    };
-    const Span span{between(both.first->entry, both.second->entry),
-                    between(both.first->start_ns, both.second->start_ns)};
+    const Span span{ns_between(both.first->entry, both.second->entry),
+                    ns_between(both.first->start_ns, both.second->start_ns)};
     if (const auto clock = span.ns_a_cycle(expected, error_ns)) clocks.push_back(*clock);
   }
   return clocks.empty() ? std::nullopt : std::optional(quantile(std::move(clocks), 0.5));
@@ -62,17 +61,45 @@ void set_by_neighbours(std::vector<Launch*> launches, double usual, double error
   for (auto first = launches.begin(); first != launches.end();) {
     auto last = first + 1;
     const auto follows = [&] {
-      return last != launches.end() && start(*last) - start(*(last - 1)) <= longest_pause_ns;
+      return last != launches.end() && start(*last) - start(*(last - 1)) <= longest_idle_ns;
     };
     while (follows() && start(*(last - 1)) - start(*first) < long_enough) ++last;
     // The few at the end of a burst would be too few by themselves.
     auto before = first;
     while (before != launches.begin() && start(*(last - 1)) - start(*before) < long_enough &&
-           start(*before) - start(*(before - 1)) <= longest_pause_ns) {
+           start(*before) - start(*(before - 1)) <= longest_idle_ns) {
       --before;
     }
     const double clock = clock_across({before, last}, usual, error_ns).value_or(usual);
     for (; first != last; ++first) (*first)->ns_a_cycle = clock;
+  }
+}
+
+/// A coarse timer gives a start up to a tick early, so that blocks which followed each other seem to overlap.
+/// The SM's counter shows how far apart they were, and each start thereby bounds its neighbours' from below.
+void refine_starts(Launch& launch, double tick_ns) {
+  if ((launch.record.flags & LaunchRecord::renumbered) != 0) return;
+  std::vector<double> later(launch.blocks.size());
+  const auto pass = [&](auto&& order) {
+    std::map<std::uint16_t, std::size_t> last_on;
+    for (const std::size_t i : order) {
+      const auto& block = launch.blocks[i];
+      if (block.flags != 0) continue;
+      const auto j = std::exchange(last_on.try_emplace(block.sm, i).first->second, i);
+      const double apart = ns_between(launch.blocks[j].entry, block.entry) * launch.ns_a_cycle;
+      const double bound = later[j] + apart - precision * std::abs(apart) -
+                           ns_between(launch.blocks[j].start_ns, block.start_ns);
+      if (bound < tick_ns + read_skew_ns) later[i] = std::max(later[i], std::min(bound, tick_ns));
+    }
+  };
+  const auto all = std::views::iota(std::size_t{0}, later.size());
+  pass(all);
+  pass(std::views::reverse(all));
+  auto warp = launch.warps.begin();
+  for (const auto i : all) {
+    const auto by = static_cast<std::uint64_t>(later[i]);
+    launch.blocks[i].start_ns += by;
+    for (; warp != launch.warps.end() && warp->block == launch.blocks[i].block; ++warp) warp->start_ns += by;
   }
 }
 
@@ -83,7 +110,8 @@ void set_clocks(Recording& recording) {
   for (auto& launch : recording.launches) launch.ns_a_cycle = at_start;
   if (!recording.process) return;
 
-  const double error_ns = static_cast<double>(recording.process->timer_tick_ns) + read_skew_ns;
+  const auto tick_ns = static_cast<double>(recording.process->timer_tick_ns);
+  const double error_ns = tick_ns + read_skew_ns;
   Span all;
   std::vector<Launch*> short_ones;
   for (auto& launch : recording.launches) {
@@ -100,6 +128,7 @@ void set_clocks(Recording& recording) {
   // Under MPS an id need not mean one counter from launch to launch.
   if (recording.process->mps != true) set_by_neighbours(std::move(short_ones), usual, error_ns);
   for (auto& launch : recording.launches) {
+    if (tick_ns > finest_timer_tick) refine_starts(launch, tick_ns);
     for (const auto& block : launch.blocks) launch.period.cover(launch.period_of(block));
   }
 }

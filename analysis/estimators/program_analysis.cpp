@@ -25,6 +25,7 @@ ProgramAnalysis analyze_program(const Program& program, std::span<const GpuCosts
     ++analysis.used_gpus;
     if (const auto* const known = costs_for(gpu, costs)) {
       analysis.by_other_card = analysis.by_other_card || known->gpu.card != gpu.card;
+      analysis.run_caveats.insert(known->caveats.begin(), known->caveats.end());
     } else {
       analysis.undiagnosed.push_back(fmt::format("{} with {} SMs", gpu.name, gpu.sm_count));
     }

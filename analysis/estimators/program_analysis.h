@@ -1,6 +1,8 @@
 // Recorded programs with all their tables.
 #pragma once
 
+#include <set>
+
 #include "analysis/estimators/diagnosis.h"
 
 namespace blocksched {
@@ -11,6 +13,7 @@ struct ProgramAnalysis {
   std::vector<std::string> undiagnosed;  ///< GPUs that it used and none of the runs describes.
   std::size_t used_gpus = 0;
   bool by_other_card = false;  ///< A run of its GPU's model stands in for one of the GPU itself.
+  std::set<std::string> run_caveats{};
 };
 
 struct JobAnalysis {

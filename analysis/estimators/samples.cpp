@@ -12,13 +12,13 @@ namespace {
 
 // An interrupt costs tens of microseconds and belongs to the tail. Another thread's turn costs far more.
 constexpr double stall_ns = 500e3;
-constexpr double max_stall_share = 0.03;
+constexpr double max_stalled_time = 0.03;
 
 void check_stalls(const Samples& samples, ProcessResult& result) {
   const double above = std::max(stall_ns / samples.averaged, 3 * result.metrics.at(samples.metric));
   double stalled = 0;
   for (const double ns : samples.values) stalled += ns > above ? ns : 0;
-  if (stalled > max_stall_share * std::reduce(samples.values.begin(), samples.values.end())) {
+  if (stalled > max_stalled_time * std::reduce(samples.values.begin(), samples.values.end())) {
     result.disturb(
         {WarningKind::busy_host,
          fmt::format("a sample took {:.1f} ms", std::ranges::max(samples.values) * samples.averaged / 1e6)});

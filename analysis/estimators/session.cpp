@@ -10,15 +10,12 @@
 namespace blocksched {
 namespace {
 
-// The probe drops the low five bits of an entry's time.
-constexpr std::uint64_t finest_ns = 32;
-
 void complete(Session& session) {
   flag_preempted(session.processes);
   for (const auto* const process : session.processes) {
     const auto* const first = session.processes.front();
     session.matches.push_back(process == first ? SmMatch{} : match_sms(*first, *process));
-    session.error_ns = std::max({session.error_ns, process->about().timer_tick_ns, finest_ns});
+    session.error_ns = std::max({session.error_ns, process->about().timer_tick_ns, finest_timer_tick});
     for (const auto& launch : process->launches) session.period.cover(launch.period);
   }
 }

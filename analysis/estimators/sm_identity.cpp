@@ -12,7 +12,7 @@ namespace {
 
 // Over this long, a clock that is not quite known moves a counter by less than those of two GPCs differ.
 constexpr std::uint64_t furthest_ns = 5'000'000;
-constexpr double clock_tolerance = 0.01;
+constexpr double clock_error = 0.01;
 constexpr double read_tolerance_cycles = 2000;
 
 struct CounterReading {
@@ -56,12 +56,11 @@ Evidence compare(const Launch& launch, const std::vector<std::vector<CounterRead
       const auto after = std::ranges::lower_bound(known, own);
       for (const auto& near :
            std::span(after == known.begin() ? after : after - 1, after == known.end() ? after : after + 1)) {
-        const auto ns = static_cast<double>(static_cast<std::int64_t>(own.ns - near.ns));
+        const auto ns = ns_between(near.ns, own.ns);
         if (std::abs(ns) > furthest_ns) continue;
-        const auto off =
-            static_cast<double>(static_cast<std::int64_t>(own.cycles - near.cycles)) - ns / launch.ns_a_cycle;
+        const auto off = ns_between(near.cycles, own.cycles) - ns / launch.ns_a_cycle;
         if (std::abs(off) >
-            read_tolerance_cycles + (tick_ns + clock_tolerance * std::abs(ns)) / launch.ns_a_cycle) {
+            read_tolerance_cycles + (tick_ns + clock_error * std::abs(ns)) / launch.ns_a_cycle) {
           evidence.differing.insert(static_cast<std::uint16_t>(sm));
         }
         compared = true;

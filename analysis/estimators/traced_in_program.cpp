@@ -6,8 +6,8 @@
 namespace blocksched {
 namespace {
 
-using Shape = std::pair<std::uint64_t, std::uint32_t>;
-using ByShape = std::map<Shape, std::vector<const WorkRecord*>>;
+using GridShape = std::pair<std::uint64_t, std::uint32_t>;
+using ByShape = std::map<GridShape, std::vector<const WorkRecord*>>;
 
 // How far a kernel may lie from where its predecessor puts it: for its own start, and for the clocks' drift.
 constexpr double slack_ns = 20'000;
@@ -63,9 +63,9 @@ double follow(std::span<const Launch* const> launches, const WorkRecord& first, 
   return distance;
 }
 
-using Kernels = std::map<const Launch*, const WorkRecord*>;
+using KernelOfLaunch = std::map<const Launch*, const WorkRecord*>;
 
-Kernels kernels_of(const Recording& recording, const Program& program) {
+KernelOfLaunch kernels_of(const Recording& recording, const Program& program) {
   if (!recording.process || recording.process->pid != program.pid) return {};
   const auto shapes = kernels_by_shape(program);
   std::vector<const Launch*> launches;
@@ -85,7 +85,7 @@ Kernels kernels_of(const Recording& recording, const Program& program) {
     const double distance = follow(tried, *first, shapes, [](const Launch*, const WorkRecord*) {});
     if (distance < least) std::tie(best, least) = std::pair(first, distance);
   }
-  Kernels kernels;
+  KernelOfLaunch kernels;
   follow(launches, *best, shapes,
          [&kernels](const Launch* launch, const WorkRecord* kernel) { kernels[launch] = kernel; });
   if (2 * kernels.size() <= launches.size()) kernels.clear();

@@ -19,7 +19,6 @@ namespace blocksched {
 namespace {
 
 constexpr std::size_t max_title_lines = 1000;
-constexpr std::uint64_t counter_period = std::uint64_t{1} << 32;
 constexpr std::array column_names{"sm", "entry", "exit"};
 
 struct Header {

@@ -73,4 +73,10 @@ std::vector<std::string> caveats_of(const Run& run) {
   return caveats;
 }
 
+GpuCosts costs_of(const Run& run) {
+  GpuCosts costs(run);
+  std::ranges::move(caveats_of(run), std::back_inserter(costs.caveats));
+  return costs;
+}
+
 }  // namespace blocksched

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/estimators/gpu_costs.h"
 #include "analysis/estimators/summarize.h"
 
 namespace blocksched {
@@ -26,5 +27,8 @@ std::optional<std::string> clock_text(const Run& run);
 
 /// What bears on every row of the run.
 std::vector<std::string> caveats_of(const Run& run);
+
+/// What a diagnosis takes from the run, with the run's own caveats too.
+GpuCosts costs_of(const Run& run);
 
 }  // namespace blocksched

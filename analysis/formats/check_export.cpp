@@ -70,8 +70,9 @@ std::string check_csv(const Check& check) {
     whole.verdict = verdict;
     whole.reason = reason;
     add(*source, whole);
+    records.back()["side"] = records.back()["threshold_percent"] = nullptr;
   }
-  return records_csv(records);
+  return records_csv(records, with_judgement({{"host", ""}, {"uuid", ""}}, {}));
 }
 
 }  // namespace

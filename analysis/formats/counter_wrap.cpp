@@ -11,9 +11,8 @@
 namespace blocksched {
 namespace {
 
-constexpr std::uint64_t period = std::uint64_t{1} << 32;
 constexpr std::size_t arcs = 256;
-constexpr std::uint64_t arc_cycles = period / arcs;
+constexpr std::uint64_t arc_cycles = counter_period / arcs;
 constexpr std::size_t min_idle_arcs = arcs / 16;
 
 struct Circle {
@@ -48,8 +47,8 @@ void find_origin(Circle& circle, std::size_t sm) {
 }  // namespace
 
 void unwrap_counters(std::span<BlockRecord> blocks) {
-  if (std::ranges::any_of(blocks,
-                          [](const auto& block) { return std::max(block.entry, block.exit) >= period; })) {
+  if (std::ranges::any_of(
+          blocks, [](const auto& block) { return std::max(block.entry, block.exit) >= counter_period; })) {
     const auto back =
         std::ranges::find_if(blocks, [](const auto& block) { return block.exit < block.entry; });
     if (back == blocks.end()) return;
@@ -61,7 +60,7 @@ void unwrap_counters(std::span<BlockRecord> blocks) {
   for (auto& block : blocks) {
     auto& circle = circles[block.sm];
     if (block.exit < block.entry) {
-      block.exit += period;
+      block.exit += counter_period;
       circle.wrapped = true;
     }
     for (auto arc = block.entry / arc_cycles; arc <= block.exit / arc_cycles; ++arc) {
@@ -73,8 +72,8 @@ void unwrap_counters(std::span<BlockRecord> blocks) {
   }
   for (auto& block : blocks) {
     if (block.entry >= circles[block.sm].origin) continue;
-    block.entry += period;
-    block.exit += period;
+    block.entry += counter_period;
+    block.exit += counter_period;
   }
 }
 

@@ -7,6 +7,8 @@
 
 namespace blocksched {
 
+inline constexpr std::uint64_t counter_period = std::uint64_t{1} << 32;
+
 /// Where every stamp fits 32 bits, adds 2^32 to those that an SM took after its counter wrapped. The rows may
 /// be in any order: an SM's time begins behind its longest idle stretch on the counter's circle. Throws
 /// `BadInput` where the stamps go too far round the circle to tell.

@@ -22,35 +22,57 @@ std::vector<std::string> uuids_of(const std::vector<const Digest*>& gpus) {
   return uuids;
 }
 
+struct Oddity {
+  std::string kind;
+  std::string model;
+  std::vector<const Digest*> gpus;
+  std::optional<std::uint32_t> sm;
+  MetricNorm about;
+  double value = 0;
+  double usual = 0;
+  std::string note;
+};
+
+Record oddity_record(const Oddity& one) {
+  return {{"kind", one.kind},
+          {"model", one.model},
+          {"host", one.gpus.empty() ? "" : one.gpus.front()->environment.host.name},
+          {"uuid", fmt::format("{}", fmt::join(uuids_of(one.gpus), " "))},
+          {"sm", one.sm},
+          {"benchmark", one.about.benchmark},
+          {"metric", one.about.metric.name},
+          {"unit", one.about.metric.unit},
+          {"value", one.value},
+          {"usual", one.usual},
+          {"off_percent", 100 * (one.value / one.usual - 1)},
+          {"note", one.note}};
+}
+
 std::vector<Record> outlier_records(const Group& group) {
   std::vector<Record> records;
-  const auto add = [&](const char* kind, const std::vector<const Digest*>& gpus,
-                       std::optional<std::uint32_t> sm, const MetricNorm& about, double value, double usual,
-                       const std::string& note) {
-    records.push_back({{"kind", kind},
-                       {"model", group.model},
-                       {"host", gpus.front()->environment.host.name},
-                       {"uuid", fmt::format("{}", fmt::join(uuids_of(gpus), " "))},
-                       {"sm", sm},
-                       {"benchmark", about.benchmark},
-                       {"metric", about.metric.name},
-                       {"unit", about.metric.unit},
-                       {"value", value},
-                       {"usual", usual},
-                       {"off_percent", 100 * (value / usual - 1)},
-                       {"note", note}});
-  };
   for (const auto& one : group.outliers) {
     const auto& about = group.metrics[one.metric];
     const auto* const kind = one.node ? "node" : "gpu";
-    add(one.erratic ? "erratic gpu" : kind, one.gpus, std::nullopt, about, one.value, usual_of(about),
-        one.unlike);
+    records.push_back(oddity_record({one.erratic ? "erratic gpu" : kind,
+                                     group.model,
+                                     one.gpus,
+                                     std::nullopt,
+                                     {about.benchmark, about.metric, about.cpu},
+                                     one.value,
+                                     usual_of(about),
+                                     one.unlike}));
   }
   MetricNorm gap;
   gap.metric = {"gap_mean", "cycles", ""};
   for (const auto& one : group.odd_sms) {
-    add("sm", {one.gpu}, one.sm.sm, gap, one.sm.cycles, one.usual_cycles,
-        fmt::format("against {}", one.usual_for));
+    records.push_back(oddity_record({"sm",
+                                     group.model,
+                                     {one.gpu},
+                                     one.sm.sm,
+                                     gap,
+                                     one.sm.cycles,
+                                     one.usual_cycles,
+                                     fmt::format("against {}", one.usual_for)}));
   }
   return records;
 }
@@ -190,7 +212,7 @@ std::string fleet_in(const Output& output, const Fleet& fleet) {
   for (const auto& group : fleet.groups) {
     std::ranges::move(outlier_records(group), std::back_inserter(records));
   }
-  return records_csv(records);
+  return records_csv(records, oddity_record({}));
 }
 
 }  // namespace blocksched

@@ -19,20 +19,22 @@ std::string remark_on(const Step& step) {
   return driver_sentence(*step.around);
 }
 
+Record step_record(std::span<const Source> runs, const Step& step) {
+  const auto& run = runs[step.at];
+  return with_judgement({{"gpu", run.environment.gpu.name},
+                         {"uuid", run.environment.gpu.uuid},
+                         {"driver", run.environment.gpu.driver_version},
+                         {"file", run.file},
+                         {"last_unchanged_driver", runs[step.last].environment.gpu.driver_version},
+                         {"baseline_file", runs[step.level].file},
+                         {"remark", remark_on(step)}},
+                        step.judgement);
+}
+
 std::vector<Record> step_records(const Series& series) {
   std::vector<Record> records;
-  for (const auto& step : series.steps) {
-    const auto& run = series.runs[step.at];
-    records.push_back(
-        with_judgement({{"gpu", run.environment.gpu.name},
-                        {"uuid", run.environment.gpu.uuid},
-                        {"driver", run.environment.gpu.driver_version},
-                        {"file", run.file},
-                        {"last_unchanged_driver", series.runs[step.last].environment.gpu.driver_version},
-                        {"baseline_file", series.runs[step.level].file},
-                        {"remark", remark_on(step)}},
-                       step.judgement));
-  }
+  records.reserve(series.steps.size());
+  for (const auto& step : series.steps) records.push_back(step_record(series.runs, step));
   return records;
 }
 
@@ -113,7 +115,7 @@ std::string history_in(const Output& output, const History& history) {
   for (const auto& series : history.series) {
     std::ranges::move(step_records(series), std::back_inserter(records));
   }
-  return records_csv(records);
+  return records_csv(records, step_record(std::array{Source{Digest{}}}, {}));
 }
 
 }  // namespace blocksched

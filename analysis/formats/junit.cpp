@@ -12,8 +12,7 @@ namespace {
 
 std::string xml_text(const std::string& raw) {
   std::string text;
-  // The way through JSON replaces what is not UTF-8.
-  for (const char c : printable(Json::parse(json_text(Json(raw))).get<std::string>())) {
+  for (const char c : printable(valid_utf8(raw))) {
     if (std::string_view("&<>\"").find(c) == std::string_view::npos) {
       text += c;
     } else {

@@ -94,7 +94,9 @@ void add_overlaps(Document& document, const SessionAnalysis& analysis, const Out
   if (rows.size() <= overlaps.size()) {
     document.paragraph(fmt::format("And {} more; --all lists them.", overlaps.size() + 1 - rows.size()));
   }
-  if (overlaps.empty()) document.paragraph("No two traced launches overlapped.");
+  if (overlaps.empty()) {
+    document.paragraph("No two traced launches overlapped by more than the timeline's error.");
+  }
 }
 
 void add_spread(std::vector<TextRow>& rows, const std::string& name, const Histogram& histogram) {

@@ -42,4 +42,7 @@ std::string json_text(const AnyJson& value, int indent = -1) {
   return value.dump(indent, ' ', false, AnyJson::error_handler_t::replace) + '\n';
 }
 
+/// With replacement characters for what is not UTF-8.
+inline std::string valid_utf8(const std::string& text) { return Json::parse(json_text(Json(text))); }
+
 }  // namespace blocksched

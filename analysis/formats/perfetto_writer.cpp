@@ -28,9 +28,6 @@ constexpr unsigned event_name = 2, annotation_name = 3, id = 1, name = 2;
 constexpr std::array keys{"launch", "block",      "warp",  "cycles", "flags",
                           "blocks", "block_size", "bytes", "graph",  "status"};
 
-/// Strings must be UTF-8.
-std::string valid(const std::string& name) { return Json::parse(json_text(Json(name))); }
-
 }  // namespace
 
 Details& Details::add(Key key, std::uint64_t value) {
@@ -64,17 +61,17 @@ Writer::Writer(std::ostream& out) : out_(&out) {
 std::uint32_t Writer::add_name(const std::string& name) {
   send(Message()
            .number(packet::flags, packet::needs_state)
-           .nested(
-               packet::interned,
-               Message().nested(interned::event_name,
-                                Message().number(interned::id, ++names_).text(interned::name, valid(name)))));
+           .nested(packet::interned,
+                   Message().nested(
+                       interned::event_name,
+                       Message().number(interned::id, ++names_).text(interned::name, valid_utf8(name)))));
   return names_;
 }
 
 std::uint64_t Writer::add_track(const std::string& name, std::uint64_t parent, std::uint64_t rank,
                                 bool counter) {
   Message track;
-  track.number(descriptor::uuid, ++tracks_).text(descriptor::name, valid(name));
+  track.number(descriptor::uuid, ++tracks_).text(descriptor::name, valid_utf8(name));
   if (parent == 0) {
     track.number(descriptor::child_ordering, descriptor::by_rank);
   } else {

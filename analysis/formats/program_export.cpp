@@ -9,11 +9,10 @@
 #include "analysis/formats/program_flaws.h"
 #include "analysis/formats/program_text.h"
 #include "analysis/formats/records.h"
+#include "analysis/formats/row_buffer.h"
 
 namespace blocksched {
 namespace {
-
-constexpr std::size_t buffer_bytes = 1 << 16;
 
 /// Counts, bytes and ns are whole numbers in one process, and keep all their digits.
 Record number(std::optional<double> value) {
@@ -100,10 +99,10 @@ void add_rows(std::string& text, const std::string& file, const std::vector<Prog
   }
 }
 
-class Rows {
+class Rows : public RowBuffer {
  public:
-  Rows(const Program& program, std::uint64_t origin, std::ostream& out)
-      : process_(csv_text(process_name(program))), origin_(origin), out_(&out) {
+  Rows(const Program& program, std::uint64_t origin, std::ostream& to)
+      : RowBuffer(to), process_(csv_text(process_name(program))), origin_(origin) {
     names_.reserve(program.names.size());
     for (const auto& name : program.names) names_.push_back(csv_text(name));
     for (const auto& [thread, name] : program.threads) threads_[thread] = csv_text(name);
@@ -115,30 +114,22 @@ class Rows {
   /// `rest` is the cells from `thread` on.
   template <class... Cells>
   void add(std::string_view kind, const std::string& name, const Period& period, const Cells&... rest) {
-    fmt::format_to(fmt::appender(text_), FMT_COMPILE("{},{},{}"), process_, kind, name);
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{}"), process_, kind, name);
     if (period.begin == 0) {
-      text_.append(std::string_view(",,"));
+      text.append(std::string_view(",,"));
     } else {
-      fmt::format_to(fmt::appender(text_), FMT_COMPILE(",{},{}"), period.begin - origin_,
+      fmt::format_to(fmt::appender(text), FMT_COMPILE(",{},{}"), period.begin - origin_,
                      period.end - period.begin);
     }
-    (fmt::format_to(fmt::appender(text_), FMT_COMPILE(",{}"), rest), ...);
-    text_.push_back('\n');
-    if (text_.size() > buffer_bytes) send();
-  }
-
-  void send() {
-    out_->write(text_.data(), static_cast<std::streamsize>(text_.size()));
-    text_.clear();
+    (fmt::format_to(fmt::appender(text), FMT_COMPILE(",{}"), rest), ...);
+    end_row();
   }
 
  private:
   std::string process_;
   std::uint64_t origin_;
-  std::ostream* out_;
   std::vector<std::string> names_;
   std::map<std::uint32_t, std::string> threads_;
-  fmt::memory_buffer text_;
 };
 
 void add_work(Rows& rows, const Program& program) {

@@ -17,9 +17,9 @@ namespace {
 
 using trace::Chunk;
 
-class Reader {
+class ProgramReader {
  public:
-  Reader(TraceCursor& cursor, const std::string& file) : cursor_(&cursor), program_{file} {}
+  ProgramReader(TraceCursor& cursor, const std::string& file) : cursor_(&cursor), program_{file} {}
 
   Program read() {
     const auto& header = cursor_->header();
@@ -174,7 +174,7 @@ std::optional<Program> parse_program(const Bytes& bytes, const std::string& file
     TraceCursor cursor(bytes);
     if (!cursor.header().contains("program")) return std::nullopt;
     try {
-      return Reader(cursor, file).read();
+      return ProgramReader(cursor, file).read();
     } catch (const Json::exception&) {
       damaged("its header or a note is not the JSON that it should be");
     } catch (const OddNumber& error) {

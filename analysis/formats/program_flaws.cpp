@@ -9,6 +9,7 @@
 #include "analysis/estimators/program_order.h"
 #include "analysis/estimators/program_summary.h"
 #include "analysis/formats/document.h"
+#include "analysis/formats/notes.h"
 
 namespace blocksched {
 namespace {
@@ -123,6 +124,7 @@ std::vector<std::string> flaws_in(const ProgramAnalysis& analysis, bool diagnose
   for (const auto& gpu : analysis.undiagnosed) {
     flaws.push_back(fmt::format("No run is of the {}, so it has no diagnosis.", gpu));
   }
+  for (const auto& caveat : analysis.run_caveats) flaws.push_back("About the run: " + caveat);
   if (analysis.by_other_card) {
     flaws.emplace_back(
         "The run is of another card of this model. Gaps between kernels differ between machines by tenths of "
@@ -139,16 +141,12 @@ std::vector<std::string> flaws_in(const ProgramAnalysis& analysis, bool diagnose
 std::vector<std::string> flaws_in(const JobAnalysis& job) {
   std::vector<std::string> flaws;
   add_rank_flaws(flaws, job);
-  std::vector<std::string> kinds;
-  std::map<std::string, std::vector<std::string>> files;
+  Notes notes;
   for (const auto& one : job.programs) {
-    for (const auto& flaw : flaws_in(one, job.diagnosed)) {
-      if (!files.contains(flaw)) kinds.push_back(flaw);
-      files[flaw].push_back(one.program->file);
-    }
+    for (const auto& flaw : flaws_in(one, job.diagnosed)) notes.add(one.program->file, flaw);
   }
-  for (const auto& flaw : kinds) {
-    flaws.push_back(job.programs.size() == 1 ? flaw : fmt::format("{}: {}", some_of(files[flaw], {}), flaw));
+  for (const auto& [flaw, files] : notes.all()) {
+    flaws.push_back(job.programs.size() == 1 ? flaw : fmt::format("{}: {}", some_of(files, {}), flaw));
   }
   if (flaws.size() > most_flaws) {
     const auto more = flaws.size() - most_flaws;

@@ -5,11 +5,10 @@
 
 #include "analysis/estimators/kernel_statistics.h"
 #include "analysis/formats/delimited.h"
+#include "analysis/formats/row_buffer.h"
 
 namespace blocksched {
 namespace {
-
-constexpr std::size_t buffer_bytes = 1 << 16;
 
 std::string row_start(const Session& session, std::size_t process, std::size_t kernel) {
   return csv_text(session.process_name(process)) + ',' +
@@ -18,14 +17,11 @@ std::string row_start(const Session& session, std::size_t process, std::size_t k
 
 void write_rows(const Session& session, const Launch& launch, const std::string& start, bool warps,
                 std::ostream& out) {
-  fmt::memory_buffer text;
+  RowBuffer rows(out);
+  auto& text = rows.text;
   const auto cell = [&text](std::uint64_t number, bool known = true) {
     text.push_back(',');
     if (known) fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), number);
-  };
-  const auto send = [&] {
-    out.write(text.data(), static_cast<std::streamsize>(text.size()));
-    text.clear();
   };
   for (const auto& one : warps ? launch.warps : launch.blocks) {
     text.append(start);
@@ -39,10 +35,9 @@ void write_rows(const Session& session, const Launch& launch, const std::string&
     if (one.flags != 0) text.append(flag_words(one.flags));
     cell(one.entry);
     cell(one.exit);
-    text.push_back('\n');
-    if (text.size() > buffer_bytes) send();
+    rows.end_row();
   }
-  send();
+  rows.send();
 }
 
 /// Calls `each` with every process and whether each of its kernels is chosen.

@@ -27,4 +27,10 @@ std::string records_csv(const std::vector<Record>& records) {
   return text;
 }
 
+std::string records_csv(const std::vector<Record>& records, const Record& like) {
+  if (!records.empty()) return records_csv(records);
+  const auto text = records_csv(std::vector(1, like));
+  return text.substr(0, text.find('\n') + 1);
+}
+
 }  // namespace blocksched

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/estimators/summarize.h"
+#include "analysis/formats/caveats.h"
 #include "analysis/formats/delimited.h"
 #include "analysis/formats/model_json.h"
 #include "analysis/formats/run_text.h"
@@ -23,23 +24,6 @@ Bounds bounds_of(const Summary& summary, const Metric& metric) {
   if (!estimate) return {};
   if (!estimate->half_width) return {estimate->value};
   return {estimate->value, estimate->value - *estimate->half_width, estimate->value + *estimate->half_width};
-}
-
-/// No figure travels without its caveats.
-std::string remarks(const Run& run, const Result& result, const Summary& summary) {
-  std::vector<std::string> parts;
-  if (run.partial) parts.emplace_back("partial run");
-  for (const auto& sweep : result.sweeps) {
-    parts.push_back(fmt::format("{}: {}", sweep.name, fmt::join(sweep.values, " ")));
-  }
-  if (summary.reason) parts.push_back(*summary.reason);
-  for (const auto& warning : summary.warnings) {
-    parts.push_back(fmt::format("{}: {}", name_of(warning.kind), warning.observed));
-  }
-  for (const auto& finding : summary.findings) {
-    if (finding.caveat) parts.push_back(fmt::format("{}: {}", finding.name, finding.value));
-  }
-  return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 Json result_json(const Result& result) {
@@ -67,15 +51,19 @@ std::string runs_csv(std::span<const NamedRun> runs) {
   std::string text = "run,gpu,driver,benchmark,metric,value,low,high,unit,status,warnings\n";
   for (const auto& [name, run, label] : runs) {
     const auto& gpu = run.environment.gpu;
+    const auto common = caveats_of(run);
     for (const auto& result : run.results) {
       const auto summary = summarize(result);
+      // No figure travels without its caveats.
+      auto caveats = caveats_of(run, result, summary);
+      caveats.insert(caveats.end(), common.begin(), common.end());
+      const auto warnings = csv_text(fmt::format("{}", fmt::join(caveats, " ")));
       for (const auto& metric : result.metrics) {
         const auto [value, low, high] = bounds_of(summary, metric);
         text += fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", csv_text(name), csv_text(gpu.name),
                             csv_text(gpu.driver_version.value_or("")), csv_text(result.name),
                             csv_text(metric.name), csv_number(value), csv_number(low), csv_number(high),
-                            csv_text(metric.unit), name_of(summary.status),
-                            csv_text(remarks(run, result, summary)));
+                            csv_text(metric.unit), name_of(summary.status), warnings);
       }
     }
   }

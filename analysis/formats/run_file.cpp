@@ -16,8 +16,6 @@ namespace {
 
 constexpr SizeLimit size_limit{std::uintmax_t{256} << 20, "256 MiB for a run"};
 constexpr int max_depth = 64;
-// Rows and metrics are looked up by name, one after another.
-constexpr std::size_t max_rows = 10'000;
 constexpr std::size_t max_metrics = 256;
 constexpr std::size_t max_name_bytes = 1000;
 
@@ -51,7 +49,9 @@ Json parse_json(std::string_view text) {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
     if (error.byte > text.size()) throw BadInput("the file is cut off: its JSON ends early");
-    throw BadInput(fmt::format("not JSON, as a run file is: {:.200}", without_code(error.what())));
+    throw BadInput(
+        fmt::format("not JSON, as a run file is (a table of stamps is for `blocksched analyze`): {:.200}",
+                    without_code(error.what())));
   }
 }
 

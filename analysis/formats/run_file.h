@@ -9,6 +9,8 @@
 namespace blocksched {
 
 inline constexpr int run_format_version = 1;
+/// Rows are looked up by name, one after another.
+inline constexpr std::size_t max_rows = 10'000;
 
 std::string run_file_text(const Run& run);
 

@@ -32,9 +32,9 @@ TracedProcess process_in(const Json& json) {
   return process;
 }
 
-class Reader {
+class RecordingReader {
  public:
-  Reader(const Bytes& bytes, const std::string& file)
+  RecordingReader(const Bytes& bytes, const std::string& file)
       : cursor_(bytes), result_{.file = file, .storage = bytes.owner} {}
 
   Recording read() {
@@ -168,7 +168,7 @@ void write_trace(const Trace& trace, std::ostream& out) {
 
 Recording parse_trace(const Bytes& bytes, const std::string& file) {
   try {
-    auto recording = is_trace_file(bytes.text()) ? Reader(bytes, file).read()
+    auto recording = is_trace_file(bytes.text()) ? RecordingReader(bytes, file).read()
                                                  : recording_of(parse_block_table(bytes.text()), file);
     set_clocks(recording);
     return recording;

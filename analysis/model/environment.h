@@ -1,6 +1,7 @@
 // Where a run was measured. What the driver would not tell is absent.
 #pragma once
 
+#include <cctype>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -38,6 +39,21 @@ struct GpuEnvironment {
 
   [[nodiscard]] std::string driver_text() const { return driver_version.value_or("unknown"); }
 };
+
+/// Drivers differ in whether the maker is part of a GPU's name.
+inline std::string without_maker(const std::string& name) {
+  constexpr std::string_view maker = "NVIDIA ";
+  return name.substr(name.starts_with(maker) ? maker.size() : 0);
+}
+
+inline std::string short_name(const GpuEnvironment& gpu) { return without_maker(gpu.name); }
+
+/// A UUID without GPU- or MIG-, in lower case.
+inline std::string card_of(std::string uuid) {
+  for (char& c : uuid) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (uuid.starts_with("gpu-") || uuid.starts_with("mig-")) uuid.erase(0, 4);
+  return uuid;
+}
 
 /// Such a CUDA variable changes nothing about the GPU that it leads to.
 inline bool chooses_gpu(const std::string& variable) {

@@ -128,9 +128,4 @@ double ns_in(const Record& record) {
   return static_cast<double>(record.end - record.begin);
 }
 
-/// Negative where `to` is the earlier.
-inline double ns_between(std::uint64_t from, std::uint64_t to) {
-  return static_cast<double>(static_cast<std::int64_t>(to - from));
-}
-
 }  // namespace blocksched

@@ -12,6 +12,11 @@
 
 namespace blocksched {
 
+/// Negative where `to` is the earlier. It serves for cycles too.
+inline double ns_between(std::uint64_t from, std::uint64_t to) {
+  return static_cast<double>(static_cast<std::int64_t>(to - from));
+}
+
 /// On the timer that all SMs of a GPU share, in ns.
 struct Period {
   std::uint64_t begin = UINT64_MAX;

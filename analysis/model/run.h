@@ -88,6 +88,17 @@ struct Result {
   }
 };
 
+/// The observation of each undisturbed process that has it.
+template <class Shape>
+std::vector<const Shape*> observations_of(const Result& result, const std::string& name) {
+  std::vector<const Shape*> all;
+  for (const auto& process : result.processes) {
+    const auto* const one = process.observed<Shape>(name);
+    if (process.status == Status::ok && one != nullptr) all.push_back(one);
+  }
+  return all;
+}
+
 struct Run {
   Environment environment;
   int processes = 0;  ///< As asked for. A check against a baseline adds more to undecided rows.

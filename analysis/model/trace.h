@@ -10,6 +10,9 @@
 
 namespace blocksched {
 
+/// In ns: that of Hopper's %globaltimer, and all that the tracer keeps of an entry's time.
+inline constexpr std::uint64_t finest_timer_tick = 32;
+
 using trace::BlockRecord;
 using trace::LaunchRecord;
 

@@ -88,25 +88,11 @@ void add_histogram(Runs runs, Section& section) {
 }
 
 Figure sm_figure(const std::vector<SmGap>& sms) {
-  constexpr std::uint32_t ids_a_row = 16;
-  std::map<std::pair<bool, std::int64_t>, std::vector<SmGap>> rows;
-  for (const auto& sm : sms) {
-    rows[{!sm.gpc, sm.gpc ? std::int64_t{*sm.gpc} : std::int64_t{sm.sm / ids_a_row}}].push_back(sm);
-  }
-  const bool any_gpc = !rows.begin()->first.first;
-  Panel panel{.chart = Chart::grid,
-              .at = {any_gpc ? "SMs of the GPC, by id" : "SMs, by id"},
-              .value = {"Mean gap (cycles)"},
-              .curves = {{""}}};
-  for (const auto& [key, row] : rows) {
-    const auto at = static_cast<double>(panel.at.categories.size());
-    panel.at.categories.push_back(key.first ? fmt::format("SM {}–{}", row.front().sm, row.back().sm)
-                                            : fmt::format("GPC {}", key.second));
-    for (const auto& sm : row) {
-      panel.curves.front().points.push_back(
-          {.at = at, .value = sm.cycles, .note = fmt::format("SM {}", sm.sm)});
-    }
-  }
+  std::vector<SmValue> gaps;
+  gaps.reserve(sms.size());
+  for (const auto& sm : sms) gaps.push_back({sm.sm, sm.cycles, sm.gpc});
+  const auto placed = std::ranges::count_if(sms, [](const SmGap& sm) { return sm.gpc.has_value(); });
+  const bool any_gpc = placed > 0;
   const auto [fastest, slowest] = std::ranges::minmax(sms, {}, &SmGap::cycles);
   return {
       "turnaround-by-sm",
@@ -117,9 +103,9 @@ Figure sm_figure(const std::vector<SmGap>& sms) {
           fastest.cycles, fastest.sm, slowest.cycles, slowest.sm,
           any_gpc ? "GPCs are numbered by their lowest SM, not as the hardware numbers them."
                   : "The run does not show which GPC an SM is in; scheduler/map does on a GPU with clusters.",
-          any_gpc && rows.rbegin()->first.first ? " Rows without a GPC hold the SMs whose GPC is unknown."
-                                                : ""),
-      {panel}};
+          any_gpc && placed < std::ssize(sms) ? " Rows without a GPC hold the SMs whose GPC is unknown."
+                                              : ""),
+      {sm_panel(gaps, "Mean gap (cycles)")}};
 }
 
 void add_sm_grids(Runs runs, Section& section) {

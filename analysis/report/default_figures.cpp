@@ -228,7 +228,16 @@ std::vector<Figure> single_row_figures(const Detail& detail, const Result& row, 
     figures.front().caption += " Each percentile is its median over the processes.";
   }
   // The section on blocks draws what the headline's experiments observe.
-  if (row.experiment.starts_with("block/")) return figures;
+  if (row.experiment == "block/turnaround" || row.experiment == "block/dispatch") return figures;
+  if (const auto table = common_observation<SmTable>(detail, row, headline.name);
+      table && detail.runs().size() == 1) {
+    if (const auto by_sm = medians_by_sm(row, *table, headline.name); !by_sm.empty()) {
+      figures.push_back({"by-sm",
+                         "",
+                         "Each SM's value, as the median over the processes.",
+                         {sm_panel(by_sm, with_unit(in_words(headline.name), headline.unit))}});
+    }
+  }
   if (const auto name = common_observation<Histogram>(detail, row, headline.name)) {
     std::vector<Histogram> histograms;
     for (const auto* const one : detail.runs()) {

@@ -53,15 +53,4 @@ const Result* measured(const Run& run, const std::string& benchmark);
 /// experiment.
 const Result* row_like(const Run& run, const std::string& benchmark, const std::string& metric);
 
-/// The observation of each undisturbed process that has it.
-template <class Shape>
-std::vector<const Shape*> observations_of(const Result& result, const std::string& name) {
-  std::vector<const Shape*> all;
-  for (const auto& process : result.processes) {
-    const auto* const one = process.observed<Shape>(name);
-    if (process.status == Status::ok && one != nullptr) all.push_back(one);
-  }
-  return all;
-}
-
 }  // namespace blocksched

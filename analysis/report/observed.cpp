@@ -102,6 +102,44 @@ Panel histogram_panel(const std::vector<Histogram>& histograms, std::vector<Curv
           .curves = std::move(curves)};
 }
 
+std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table,
+                                   const std::string& column) {
+  std::map<std::uint32_t, std::vector<double>> all;
+  for (const auto* const one : observations_of<SmTable>(result, table)) {
+    if (!one->columns.contains(column)) continue;
+    for (std::size_t i = 0; i < one->sm.size(); ++i) {
+      if (const auto value = one->columns.at(column)[i]) all[one->sm[i]].push_back(*value);
+    }
+  }
+  std::vector<SmValue> medians;
+  medians.reserve(all.size());
+  for (const auto& [sm, values] : all) medians.push_back({sm, quantile(values, 0.5)});
+  return medians;
+}
+
+Panel sm_panel(const std::vector<SmValue>& sms, const std::string& quantity) {
+  constexpr std::uint32_t ids_a_row = 16;
+  std::map<std::pair<bool, std::int64_t>, std::vector<SmValue>> rows;
+  for (const auto& sm : sms) {
+    rows[{!sm.gpc, sm.gpc ? std::int64_t{*sm.gpc} : std::int64_t{sm.sm / ids_a_row}}].push_back(sm);
+  }
+  const bool any_gpc = !rows.begin()->first.first;
+  Panel panel{.chart = Chart::grid,
+              .at = {any_gpc ? "SMs of the GPC, by id" : "SMs, by id"},
+              .value = {quantity},
+              .curves = {{""}}};
+  for (const auto& [key, row] : rows) {
+    const auto at = static_cast<double>(panel.at.categories.size());
+    panel.at.categories.push_back(key.first ? fmt::format("SM {}–{}", row.front().sm, row.back().sm)
+                                            : fmt::format("GPC {}", key.second));
+    for (const auto& sm : row) {
+      panel.curves.front().points.push_back(
+          {.at = at, .value = sm.value, .note = fmt::format("SM {}", sm.sm)});
+    }
+  }
+  return panel;
+}
+
 Panel timeline_panel(const Table& table) {
   const auto& sms = table.columns.at("sm");
   const auto& entries = table.columns.at("entry");

@@ -26,6 +26,18 @@ Histogram pooled_histogram(const Result& result, const std::string& name);
 Panel histogram_panel(const std::vector<Histogram>& histograms, std::vector<Curve> curves,
                       const std::string& what);
 
+struct SmValue {
+  std::uint32_t sm = 0;
+  double value = 0;
+  std::optional<int> gpc{};
+};
+
+/// Empty if the table has no such column.
+std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table, const std::string& column);
+
+/// A cell for each of one or more SMs, in a row for each GPC where that is known.
+Panel sm_panel(const std::vector<SmValue>& sms, const std::string& quantity);
+
 /// Of a `timeline_excerpt`.
 Panel timeline_panel(const Table& table);
 

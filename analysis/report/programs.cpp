@@ -5,6 +5,7 @@
 
 #include "analysis/estimators/program_summary.h"
 #include "analysis/estimators/traced_in_program.h"
+#include "analysis/formats/caveats.h"
 #include "analysis/formats/kernel_text.h"
 #include "analysis/formats/program_flaws.h"
 #include "analysis/formats/program_text.h"
@@ -193,7 +194,7 @@ Section program_section(std::span<const Program> programs, Runs runs,
   std::vector<std::string> flaws;
   for (const auto& one : runs) {
     try {
-      costs.emplace_back(one.run);
+      costs.push_back(costs_of(one.run));
     } catch (const BadInput& error) {
       flaws.push_back(fmt::format("{}: {}.", one.name, error.what()));
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/compare/rules.h"
 #include "analysis/formats/answers.h"
 #include "analysis/formats/caveats.h"
 #include "analysis/formats/notes.h"
@@ -15,15 +16,13 @@ namespace blocksched {
 namespace {
 
 constexpr SheetLimits page_limits{5, max_report_runs};
-// The default threshold of a comparison for launches.
-constexpr double wide_interval = 0.10;
 
 /// The headline benchmarks with a wide interval, and any other whose interval reaches zero.
 std::vector<std::string> wide_rows(const NamedRun& one) {
   std::vector<std::string> benchmarks;
   for (const auto& quantity : headline_quantities({&one, 1})) {
     const auto estimate = cell_of(one.run, quantity.benchmark, quantity.metric).estimate;
-    if (estimate && estimate->half_width > wide_interval * estimate->value) {
+    if (estimate && estimate->half_width > machine_threshold * estimate->value) {
       benchmarks.push_back(quantity.benchmark);
     }
   }
@@ -64,7 +63,7 @@ Standing standing_of(const NamedRun& one) {
     doubts.add(
         benchmark,
         fmt::format("the interval is wider than ±{:.0f}%. More processes or a quieter host would narrow it.",
-                    100 * wide_interval));
+                    100 * machine_threshold));
   }
   for (const auto& [notes, into] :
        {std::pair{&doubts, &standing.doubts}, {&unsupported, &standing.unsupported}}) {

@@ -87,12 +87,12 @@ Figure change_figure(const Comparison& comparison, const std::string& base, cons
       auto curve = std::ranges::find(panel.curves, word, &Curve::name);
       if (curve == panel.curves.end()) {
         // Unchanged takes the first style, and a regression the second.
-        constexpr std::array<std::size_t, 5> styles{1, 2, 0, 3, 4};
+        constexpr std::array<std::size_t, 5> verdict_styles{1, 2, 0, 3, 4};
         curve = panel.curves.insert(
             curve, {word,
                     {},
                     Mark::points,
-                    architectures ? 0 : styles.at(static_cast<std::size_t>(judgement.verdict))});
+                    architectures ? 0 : verdict_styles.at(static_cast<std::size_t>(judgement.verdict))});
       }
       curve->points.push_back(change_point(static_cast<double>(panel.at.categories.size()), judgement));
       panel.at.categories.push_back(metric_label(judgement));

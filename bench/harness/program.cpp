@@ -31,6 +31,18 @@ std::ptrdiff_t rows_with(const Run& run, Status status) {
                             [](const Result& result) { return summarize(result).status; });
 }
 
+/// Or the run could not be read back: a row takes up to 9 kB a process.
+void check_size(const Campaign& campaign) {
+  constexpr std::size_t max_measurements = 25'000;
+  const auto rows = campaign.job.cases.size();
+  if (rows > max_rows || rows * static_cast<std::size_t>(campaign.processes) > max_measurements) {
+    throw BadInput(
+        fmt::format("{} benchmarks in {} processes are past the limit of {} benchmarks, or {} for all "
+                    "processes together; split the run by --benchmark_filter or --axis",
+                    rows, campaign.processes, max_rows, max_measurements));
+  }
+}
+
 class Parent {
  public:
   Parent(Options options, std::chrono::milliseconds row_deadline)
@@ -118,6 +130,7 @@ class Parent {
 
   void measure(const std::string& device, const Outputs& outputs) {
     auto campaign = campaign_for(device);
+    check_size(campaign);
     campaign.job.trace_folder = outputs.traces;
     campaign.environment = {date_now(), BLOCKSCHED_VERSION, {}, describe_host(), options_.context};
     auto [run, stopped_by, interrupted] = run_campaign(campaign);

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <regex>
 #include <set>
 #include <sstream>
 
+#include "analysis/compare/rules.h"
 #include "analysis/model/error.h"
 #include "analysis/model/text.h"
 
@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::size_t max_axis_values = 128;
 constexpr std::size_t min_sweep_values = 3;
-constexpr std::size_t max_filter_length = 4000;
 
 std::vector<Case> expand(const Experiment& experiment, const Variant& variant,
                          const std::vector<Axis>& axes) {
@@ -92,20 +91,11 @@ std::function<bool(const std::string& name, bool judged)> filter_for(const std::
   if (filter == "judged") {
     return [](const std::string& name, bool judged) { return judged || name == host_control; };
   }
-  if (filter.size() > max_filter_length) {
-    throw BadInput(
-        fmt::format("--benchmark_filter is longer than the limit of {} characters", max_filter_length));
-  }
   const bool negated = filter.starts_with('-');
-  try {
-    const std::regex pattern(filter == "all" ? "" : filter.substr(negated ? 1 : 0), std::regex::extended);
-    return [pattern, negated](const std::string& name, bool /*judged*/) {
-      return std::regex_search(name, pattern) != negated;
-    };
-  } catch (const std::regex_error& error) {
-    throw BadInput(
-        fmt::format("--benchmark_filter={} is no extended regular expression: {}", filter, error.what()));
-  }
+  const Pattern pattern(filter == "all" ? "" : filter.substr(negated ? 1 : 0), "--benchmark_filter");
+  return [pattern, negated](const std::string& name, bool /*judged*/) {
+    return pattern.matches(name) != negated;
+  };
 }
 
 std::optional<Case> find_case(std::span<const Experiment> all, const std::string& name,

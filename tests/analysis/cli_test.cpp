@@ -1,6 +1,6 @@
 #include <fstream>
-#include <nlohmann/json.hpp>
 
+#include "analysis/formats/model_json.h"
 #include "analysis/formats/run_file.h"
 #include "analysis/formats/trace_file.h"
 #include "tests/support/shell.h"
@@ -10,13 +10,12 @@ namespace blocksched::test {
 namespace {
 
 using Cli = Shell;
-using nlohmann::json;
 
 TEST_F(Cli, AnalyzeMatchesTheRecordedTraces) {
-  const auto all = json::parse(data_file("expected.json"));
+  const auto all = Json::parse(data_file("expected.json"));
   ASSERT_EQ(all.size(), 5);
   for (const auto& file : all.items()) {
-    const auto found = json::parse(sh("blocksched analyze --json \"$DATA\"/" + file.key()).out);
+    const auto found = Json::parse(sh("blocksched analyze --json \"$DATA\"/" + file.key()).out);
     for (const auto& expected : file.value().items()) {
       EXPECT_NEAR(found.at(expected.key()).get<double>(), expected.value().get<double>(), 5e-4)
           << file.key() << ' ' << expected.key();
@@ -38,11 +37,11 @@ TEST_F(Cli, AnExportedTraceAnalyzesAlikeAndACutOneSaysSo) {
     write_trace(regular_trace(300), out);
   }
   const auto piped = sh("blocksched export a.trace | blocksched analyze /dev/stdin --blocks_per_sm=1 --json");
-  EXPECT_EQ(json::parse(piped.out).at("turnaround"), 300);
+  EXPECT_EQ(Json::parse(piped.out).at("turnaround"), 300);
   const auto cut = sh("head -c 5000 a.trace >cut.trace; blocksched analyze cut.trace a.trace --json");
   EXPECT_THAT(cut.err, HasSubstr("cut.trace is cut off"));
-  EXPECT_EQ(json::parse(cut.out).at(0).at("cut_off"), true);
-  EXPECT_EQ(json::parse(cut.out).at(1).at("cut_off"), false);
+  EXPECT_EQ(Json::parse(cut.out).at(0).at("cut_off"), true);
+  EXPECT_EQ(Json::parse(cut.out).at(1).at("cut_off"), false);
 }
 
 TEST_F(Cli, AnalyzeSeesThatEverySecondWaveIsMissing) {
@@ -63,7 +62,7 @@ TEST_F(Cli, ShowsAndExportsARun) {
   EXPECT_THAT(sh("blocksched show run.json").out, HasSubstr("size:1  300.0 ± 2.8"));
   EXPECT_THAT(sh("blocksched show --all run.json").out, HasSubstr("spare: not taken"));
   EXPECT_EQ(
-      json::parse(sh("blocksched show --json run.json").out)[0]["results"][0]["metrics"]["period"]["value"],
+      Json::parse(sh("blocksched show --json run.json").out)[0]["results"][0]["metrics"]["period"]["value"],
       300);
   EXPECT_EQ(sh("blocksched export run.json --format=CSV --out=run.csv").out, "");
   EXPECT_THAT(read("run.csv"), HasSubstr("period,300,"));

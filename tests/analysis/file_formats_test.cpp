@@ -165,5 +165,12 @@ TEST_F(Files, ALinkAndPermissionsSurvive) {
   EXPECT_EQ(sh("cat real; stat -c ' %a' real; readlink link").out, "new 600\nreal\n");
 }
 
+TEST(CsvExport, EveryRowCarriesTheRunsCaveats) {
+  std::vector<NamedRun> runs{{"a", small_run()}};
+  runs[0].run.environment.gpu.mps = true;
+  runs[0].run.processes = 5;
+  EXPECT_THAT(runs_csv(runs), testing::ContainsRegex("period,300,.*from 3 of 5 processes.*under MPS"));
+}
+
 }  // namespace
 }  // namespace blocksched::test

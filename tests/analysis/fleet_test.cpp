@@ -48,6 +48,18 @@ TEST(Fleet, HealthyGpusAreNoOutliers) {
   EXPECT_EQ(status_of(healthy(2)), ExitStatus::undecided);
 }
 
+TEST(Fleet, MigInstancesAreNoNormForEachOther) {
+  auto runs = with_scaled(healthy(7), 0, 2, "block/turnaround/block_size:32", 1.25);
+  ASSERT_EQ(status_of(runs), ExitStatus::regression);
+  for (auto& run : runs) run.environment.gpu.mig = true;
+  EXPECT_EQ(status_of(runs), ExitStatus::undecided);
+  const auto digests = digests_of(runs);
+  const Circumstances two(digests[6], digests[0]);
+  const auto& row = *digests[0].row("block/turnaround/block_size:32");
+  EXPECT_THAT(two.cause(row, row, row.readings.at(0).metric).value().reason, HasSubstr("MIG"));
+  EXPECT_EQ(paired({runs[6]}, {scaled(runs[6], row.name, 1.25)}).status(), ExitStatus::regression);
+}
+
 TEST(Fleet, RealCardsOfOneModelAreNoOutliers) {
   for (const std::string model : {"h100", "h200"}) {
     auto runs = recorded_runs(model + "_b");

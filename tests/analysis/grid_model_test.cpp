@@ -54,6 +54,17 @@ TEST(GridModel, TakesNoTurnaroundForADispatchCost) {
   EXPECT_NEAR(prediction.time_ns, 5000 * 155 + 3000, 100);
 }
 
+TEST(GridModel, NamesNoDispatchLimitThatTheRunDidNotShow) {
+  for (const auto& [found, limit] : {std::pair{"turnaround", "turnaround"}, {"neither alone", "unknown"}}) {
+    auto run = model_run();
+    run.results.back().processes.front().findings = {{"limit", found, ""}};
+    const GridModel model(run);
+    EXPECT_EQ(model.predict({1'000'000, 1024, 2, 10}).limit, limit);
+    EXPECT_EQ(model.predict({1'000'000, 256, 8, 10}).limit, "unknown");
+    EXPECT_EQ(model.predict({1'000'000, 32, 32, 10}).limit, "dispatch");
+  }
+}
+
 TEST(GridModel, KeepsAPartialWaveApartAndPassesOnWarnings) {
   auto run = model_run();
   run.results.front().processes.front().warnings = {{WarningKind::throttled, "too hot"}};

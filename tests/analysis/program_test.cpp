@@ -3,6 +3,7 @@
 
 #include "analysis/estimators/program_analysis.h"
 #include "analysis/estimators/traced_in_program.h"
+#include "analysis/formats/caveats.h"
 #include "analysis/formats/perfetto.h"
 #include "analysis/formats/program_text.h"
 #include "analysis/formats/run_file.h"
@@ -161,6 +162,23 @@ TEST(Diagnosis, ARunOfTheCardItselfGoesFirst) {
   EXPECT_FALSE(analyze_programs({&program, 1}, all).programs.front().by_other_card);
 }
 
+TEST(Diagnosis, PassesOnTheRunsCaveatsAndDoesWithoutItsBlockRows) {
+  auto run = load_run(h100_file);
+  run.environment.gpu.mps = true;
+  run.environment.gpu.name = short_name(run.environment.gpu);
+  std::erase_if(run.results, [](const Result& result) { return result.experiment == "block/turnaround"; });
+  std::ranges::find(run.results, "launch/call", &Result::name)->processes.front().warnings = {
+      {WarningKind::throttled, "too hot"}};
+  MadeProgram made;
+  simulate({}, 1000, made);
+  const auto program = made.read();
+  const std::array all{costs_of(run)};
+  const auto analysis = Json::parse(job_json(analyze_programs({&program, 1}, all)));
+  EXPECT_GT(analysis.at("gpus").at(0).at("waiting_ns"), 0);
+  EXPECT_THAT(analysis.at("warnings").dump(), testing::AllOf(HasSubstr("under MPS"), HasSubstr("too hot"),
+                                                             HasSubstr("No kernel is examined")));
+}
+
 TEST(Diagnosis, WithoutTheCostOfRecordingThereIsNoSaving) {
   MadeProgram made;
   simulate({}, 1000, made);
@@ -170,7 +188,7 @@ TEST(Diagnosis, WithoutTheCostOfRecordingThereIsNoSaving) {
 }
 
 TEST(Diagnosis, OnlyAKernelAtTheDispatchRateIsBoundByIt) {
-  const double per_block = costs().grids.least_per_block(32).value();
+  const double per_block = costs().grids.value().least_per_block(32).value();
   MadeProgram made;
   std::uint64_t now = 0;
   const auto add = [&](const char* name, std::uint64_t blocks, double ns) -> WorkRecord& {

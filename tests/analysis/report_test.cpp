@@ -116,6 +116,18 @@ TEST(Report, ANewExperimentIsDrawnAlongItsAxis) {
   EXPECT_THAT(figure.caption, HasSubstr("No value at Lanes 4: unsupported."));
 }
 
+TEST(Report, ANewExperimentsSweepHistogramAndSmsAreDrawn) {
+  auto run = small_run();
+  auto& observations = run.results[0].processes[0].observations;
+  observations["by_sm"] = SmTable{{0, 7}, {{"period", {290, 310}}}};
+  const auto figures = figures_of(report_on({run}));
+  EXPECT_THAT(figure_csv(figures.at("block-test-by-sm")),
+              testing::ContainsRegex("Period \\(cycles\\),310,.*SM 7"));
+  EXPECT_THAT(figures.at("block-test").caption, HasSubstr("histogram"));
+  observations.erase("gaps");
+  EXPECT_TRUE(figures_of(report_on({run})).contains("block-test-fit"));
+}
+
 TEST(Report, ADisturbedProcessEntersNoFigure) {
   auto run = full_run();
   auto& process = row_in(run, turnaround_row).processes[0];

@@ -1,9 +1,9 @@
 // The subcommands on the tracer's files.
-#include <nlohmann/json.hpp>
 #include <random>
 
 #include "analysis/formats/kernel_export.h"
 #include "analysis/formats/kernel_text.h"
+#include "analysis/formats/model_json.h"
 #include "analysis/formats/perfetto.h"
 #include "analysis/model/error.h"
 #include "analysis/report/report_json.h"
@@ -13,7 +13,6 @@
 namespace blocksched::test {
 namespace {
 
-using nlohmann::json;
 using testing::AllOf;
 
 std::string two_kernels() {
@@ -50,11 +49,11 @@ TEST_F(TraceCli, ExportsRowsAndBinsOfAllKernelsOrSome) {
 TEST_F(TraceCli, AnalyzesInEveryFormat) {
   EXPECT_THAT(sh("blocksched analyze a.trace").out, AllOf(HasSubstr("good to 32 ns"), HasSubstr("█"),
                                                           testing::ContainsRegex("=sum.1. +gemm<128> +1 ")));
-  const auto all = json::parse(sh("cat a.trace | blocksched analyze /dev/stdin --json").out);
+  const auto all = Json::parse(sh("cat a.trace | blocksched analyze /dev/stdin --json").out);
   EXPECT_EQ(all["blocks"], 3);
   EXPECT_TRUE(all["turnaround"].is_null());
   EXPECT_EQ(all["kernels"][0]["block_median_ns"], 2000);
-  EXPECT_EQ(all["overlaps"][0]["on_sms"], json::parse(R"([{"sm": 1, "ns": 498}])"));
+  EXPECT_EQ(all["overlaps"][0]["on_sms"], Json::parse(R"([{"sm": 1, "ns": 498}])"));
   EXPECT_THAT(sh("blocksched analyze a.trace --format=csv").out,
               HasSubstr("\n42,'=sum(1),1,0,0,0,0,2,0,950.0,"));
   EXPECT_THAT(sh("blocksched report a.trace --json").out,

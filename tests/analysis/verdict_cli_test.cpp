@@ -46,6 +46,13 @@ TEST_F(Verdicts, JsonHoldsTheChangeItsIntervalAndWhatCouldHaveBeenSeen) {
   EXPECT_EQ(graph["threshold_percent"], 1);
 }
 
+TEST_F(Verdicts, ACsvWithNothingToReportKeepsItsHeader) {
+  EXPECT_THAT(sh("blocksched fleet old.json --format=csv").out,
+              testing::MatchesRegex("kind,model,[a-z_,]*\n"));
+  EXPECT_THAT(sh("blocksched history old.json $DATA/unchanged/h100_a/02.json --format=csv").out,
+              testing::MatchesRegex("gpu,uuid,[a-z_,]*\n"));
+}
+
 TEST_F(Verdicts, OtherGpusAreLabelledAsArchitectures) {
   const auto finished = sh("blocksched compare old.json $DATA/unchanged/h200_a/01.json");
   EXPECT_EQ(finished.status, 4);

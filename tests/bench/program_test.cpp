@@ -54,7 +54,7 @@ TEST_F(Program, AxesReachTheExperimentAndTheFile) {
   const auto run = read_run("run.json");
   EXPECT_EQ(summary_of(run, "fine/first/size:42").metrics.at("period").value, 42);
   EXPECT_EQ(run.results[0].sweeps.at(0).values, (std::vector<std::int64_t>{1, 2, 3}));
-  EXPECT_THAT(sh("blocksched export run.json").out, HasSubstr("ok,grid: 1 2 3"));
+  EXPECT_THAT(sh("blocksched export run.json").out, HasSubstr("ok,\"measured with grid:1,2,3"));
 }
 
 TEST_F(Program, RepetitionsReduceToOneValueAProcess) {
@@ -117,6 +117,11 @@ TEST_F(Program, AMistakeIsRefusedAndTheOutputFileSurvives) {
   expect_refusal("scripted_bench --benchmark_out=run.json --device=2", 3, "no driver");
   expect_refusal("scripted_bench --benchmark_out=run.json --device=3", 3, "exited with status 9");
   EXPECT_EQ(read("run.json"), "baseline");
+}
+
+TEST_F(Program, ARunTooLargeToReadBackIsRefusedAndNoFilterHangs) {
+  expect_refusal("scripted_bench --axis=size:$(seq -s, 100) --processes=300", 2, "past the limit");
+  expect_refusal("scripted_bench --benchmark_filter='((.*)*)*z$'", 2, "matches no benchmark");
 }
 
 TEST_F(Program, AnUnwritablePathIsFoundBeforeMeasuring) {

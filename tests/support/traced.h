@@ -16,6 +16,12 @@ class Traced {
  public:
   explicit Traced(int pid = 1, const char* mps = "false") : pid_(pid), mps_(mps) {}
 
+  /// From now on, starts are cut down to whole ticks.
+  Traced& with_tick(std::uint64_t ns) {
+    tick_ = ns;
+    return *this;
+  }
+
   Traced& launch(const std::string& name, std::uint32_t blocks_per_sm = 1) {
     launches_.push_back({name, {0, 64, 0, blocks_per_sm}, {}});
     return *this;
@@ -26,7 +32,7 @@ class Traced {
     auto& blocks = launches_.back().blocks;
     const auto entry = start + 50'000'000 * static_cast<std::uint64_t>(counter.value_or(sm));
     blocks.push_back({entry, entry + length, static_cast<std::uint32_t>(blocks.size()),
-                      static_cast<std::uint16_t>(sm), 0, 0, 1'000'000'000 + start});
+                      static_cast<std::uint16_t>(sm), 0, 0, (1'000'000'000 + start) / tick_ * tick_});
     ++record().blocks;
     return *this;
   }
@@ -39,8 +45,8 @@ class Traced {
     trace::Writer writer(
         out,
         fmt::format(
-            R"({{"gpu":"G","uuid":"u","pid":{},"sm_count":4,"warps_per_sm":4,"mps":{},"timer_tick_ns":32,"sm_clock_mhz":1000}})",
-            pid_, mps_));
+            R"({{"gpu":"G","uuid":"u","pid":{},"sm_count":4,"warps_per_sm":4,"mps":{},"timer_tick_ns":{},"sm_clock_mhz":1000}})",
+            pid_, mps_, std::max(tick_, finest_timer_tick)));
     for (const auto& [name, about, blocks] : launches_) {
       writer.name(name);
       writer.append(trace::Chunk::launch, &about, 1);
@@ -59,6 +65,7 @@ class Traced {
 
   int pid_;
   const char* mps_;
+  std::uint64_t tick_ = 1;
   std::vector<Made> launches_;
 };
 

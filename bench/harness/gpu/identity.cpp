@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "analysis/compare/circumstances.h"
 #include "analysis/model/error.h"
 #include "analysis/model/text.h"
 #include "bench/harness/protocol.h"
