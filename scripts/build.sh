@@ -49,7 +49,9 @@ configure() {
     hash -r
     has_recent_cmake || give_up "CMake 3.24 or newer is missing, and pip could not install it."
   fi
-  if ! cmake -S "$root" -B "$build" >&2; then
+  local flags
+  read -ra flags <<<"${BLOCKSCHED_CMAKE_FLAGS:-}"
+  if ! cmake -S "$root" -B "$build" "${flags[@]}" >&2; then
     rm -f "$build/CMakeCache.txt" # Or the next try would keep the compiler that just failed.
     give_up "CMake failed; its message is above. A library that is not installed is fetched, which needs git and a network."
   fi
