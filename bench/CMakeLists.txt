@@ -61,6 +61,7 @@ endif()
 # It lives in other people's programs, whose libstdc++ may be older, and shows them nothing but its entry points.
 file(GLOB injected CONFIGURE_DEPENDS recorder/injected/*.cpp)
 add_library(blocksched_injected MODULE ${injected})
+set_target_properties(blocksched_injected PROPERTIES UNITY_BUILD OFF) # Each file has a State of its own.
 target_link_libraries(blocksched_injected PRIVATE blocksched::tracer CUDA::cupti Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(blocksched_injected PRIVATE -static-libstdc++ LINKER:-z,nodelete LINKER:-z,defs
                     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/recorder/injected/exports.map)

@@ -15,7 +15,7 @@ namespace {
 
 constexpr SizeLimit size_limit{1 << 16, "64 KiB for thresholds"};
 constexpr std::size_t max_line_length = 1000;
-constexpr std::string_view padding = " \t=,;\"'";
+constexpr std::string_view around_cells = " \t=,;\"'";
 
 Override parse_override(const std::string& text, const std::string& origin) {
   static const std::regex form(R"((?:(.*?)[\s=,;"']+)??(?:(\d+(?:\.\d+|,\d\d?)?|\.\d+)\s*%|off))",
@@ -24,7 +24,7 @@ Override parse_override(const std::string& text, const std::string& origin) {
   if (text.size() > max_line_length || !std::regex_match(text, parts, form)) {
     throw BadInput(fmt::format("{:.200}: expected PATTERN=5% with the percent sign, or PATTERN=off", origin));
   }
-  const std::string pattern(trimmed(parts[1].str(), padding));
+  const std::string pattern(trimmed(parts[1].str(), around_cells));
   if (parts[1].matched && pattern.empty()) throw BadInput(origin + ": the pattern is empty");
   Override rule{Pattern(pattern, origin), !parts[1].matched, std::nullopt};
   if (!parts[2].matched) return rule;
@@ -44,7 +44,7 @@ void add_file(const std::string& file, std::vector<Override>& overrides) {
   Lines lines(without_byte_order_mark(bytes));
   while (const auto line = lines.next()) {
     std::string text(trimmed(line->substr(0, line->find('#')), " \t\"'"));
-    text.erase(text.find_last_not_of(padding) + 1);
+    text.erase(text.find_last_not_of(around_cells) + 1);
     if (text.size() <= max_line_length && std::regex_match(text, header)) {
       // What stands above a header is a title, unless it looks like a rule.
       std::erase_if(rules, [](const auto& above) {

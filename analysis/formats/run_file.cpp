@@ -14,7 +14,7 @@
 namespace blocksched {
 namespace {
 
-constexpr SizeLimit size_limit{std::uintmax_t{256} << 20, "256 MiB for a run"};
+constexpr SizeLimit run_size_limit{std::uintmax_t{256} << 20, "256 MiB for a run"};
 constexpr int max_depth = 64;
 constexpr std::size_t max_metrics = 256;
 constexpr std::size_t max_name_bytes = 1000;
@@ -37,8 +37,8 @@ bool nested_too_deep(std::string_view text) {
 
 Json parse_json(std::string_view text) {
   if (is_trace_file(text)) throw BadInput("a trace, not a run; read it with `blocksched analyze`");
-  if (text.size() > size_limit.bytes) {
-    throw BadInput(fmt::format("larger than the limit of {}", size_limit.words));
+  if (text.size() > run_size_limit.bytes) {
+    throw BadInput(fmt::format("larger than the limit of {}", run_size_limit.words));
   }
   if (trimmed(text, " \t\r\n").empty()) throw BadInput("the file is empty");
   if (text.find('\0') != std::string_view::npos) throw BadInput("not UTF-8 text, as a run file is");
@@ -70,7 +70,7 @@ struct ArraysAgree {
   }
 };
 
-[[noreturn]] void damaged(const std::string& how) { throw BadInput("a damaged run: " + how); }
+[[noreturn]] void refuse_damaged(const std::string& how) { throw BadInput("a damaged run: " + how); }
 
 bool is_sound(const Histogram& bins) {
   constexpr std::uint64_t most = std::uint64_t{1} << 52;
@@ -94,7 +94,7 @@ void check_names(const std::vector<Item>& items, std::size_t most, const std::st
       throw BadInput(
           fmt::format("one of the {} has a name longer than the limit of {} bytes", what, max_name_bytes));
     }
-    if (!names.insert(item.name).second) damaged(fmt::format("two {} are named '{}'", what, item.name));
+    if (!names.insert(item.name).second) refuse_damaged(fmt::format("two {} are named '{}'", what, item.name));
   }
 }
 
@@ -103,7 +103,7 @@ void check_row(const Result& result) {
   std::set<std::string_view> findings;
   for (const auto& process : result.processes) {
     if (const auto mhz = process.sm_clock_mhz.value_or(1); mhz < 1 || mhz > 1e5) {
-      damaged(fmt::format("{} MHz in {} is no SM's clock", mhz, result.name));
+      refuse_damaged(fmt::format("{} MHz in {} is no SM's clock", mhz, result.name));
     }
     for (const auto& finding : process.findings) findings.insert(finding.name);
     if (std::max(process.metrics.size(), findings.size()) > max_metrics) {
@@ -112,11 +112,11 @@ void check_row(const Result& result) {
     }
     for (const auto& [name, observation] : process.observations) {
       if (!std::visit(ArraysAgree{}, observation)) {
-        damaged(fmt::format("the arrays of '{}' in {} differ in length", name, result.name));
+        refuse_damaged(fmt::format("the arrays of '{}' in {} differ in length", name, result.name));
       }
       if (const auto* const bins = std::get_if<Histogram>(&observation);
           bins != nullptr && !is_sound(*bins)) {
-        damaged(fmt::format("'{}' in {} is no histogram", name, result.name));
+        refuse_damaged(fmt::format("'{}' in {} is no histogram", name, result.name));
       }
     }
   }
@@ -168,6 +168,6 @@ Run parse_run(std::string_view text, const std::string& file) {
   }
 }
 
-Run load_run(const std::string& file) { return parse_run(read_file(file, size_limit), file); }
+Run load_run(const std::string& file) { return parse_run(read_file(file, run_size_limit), file); }
 
 }  // namespace blocksched
