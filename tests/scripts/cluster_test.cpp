@@ -6,7 +6,7 @@ namespace {
 
 const std::string scripted_build = R"sh(mkdir -p build
   ln -sf "$(command -v scripted_gpus)" build/blocksched_bench; ln -sf "$(command -v blocksched)" build
-  PATH=$PATH:/usr/sbin
+  PATH=$PATH:/usr/sbin; unset BLOCKSCHED_BUILD_DIR
 )sh";
 
 class Cluster : public Shell {
