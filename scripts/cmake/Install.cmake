@@ -1,4 +1,4 @@
-# An installed copy, or CPack's tarball, can be moved to any node that has a driver and a C++ run time.
+# An installed copy, or CPack's tarball, can be moved to any node that has a driver and as new a glibc.
 add_custom_target(programs)
 
 function(ship_program target)
@@ -10,6 +10,11 @@ endfunction()
 
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/blocksched
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|gcc_s|m|pthread|rt|stdc\\+\\+|util)\\.so")
+# The compiler's own, which on a cluster is often newer than the nodes'.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so.6 OUTPUT_VARIABLE standard_library
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+get_filename_component(standard_library ${standard_library} REALPATH)
+install(FILES ${standard_library} RENAME libstdc++.so.6 DESTINATION lib/blocksched OPTIONAL)
 install(FILES scripts/reframe/blocksched_checks.py DESTINATION share/blocksched/reframe)
 install(PROGRAMS scripts/slurm/blocksched.sbatch DESTINATION share/blocksched/slurm)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/blocksched)

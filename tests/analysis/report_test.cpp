@@ -267,10 +267,10 @@ TEST_F(ReportCli, ReplacesAnEarlierReportAndNothingElse) {
 }
 
 TEST_F(ReportCli, WorksWhenInstalledAndNamesWhatIsMissing) {
-  ASSERT_EQ(sh("cmake --install " BLOCKSCHED_BUILD
-               "/analysis --prefix=$PWD/prefix && ln -s prefix/bin/blocksched link")
-                .status,
-            0);
+  ASSERT_EQ(
+      sh("cmake --install " BLOCKSCHED_BUILD " --prefix=$PWD/prefix && ln -s prefix/bin/blocksched link")
+          .status,
+      0);
   // Without its site packages, Python has neither library.
   write("bare", "#!/bin/sh\nexec \"${REAL:-python3}\" -S \"$@\"\n");
   expect_refusal(

@@ -1,5 +1,6 @@
 // blocksched_record with no GPU: what passes through, what is refused, and which files it writes.
 #include "tests/support/analyzed.h"
+#include "tests/support/cupti.h"
 #include "tests/support/made_program.h"
 
 namespace blocksched::test {
@@ -118,6 +119,7 @@ for _ in range(60): exec(open("send.py").read())'; blocksched_record --out=b.tra
 }
 
 TEST_F(Record, RangesPastTheLimitAreDroppedWhole) {
+  if (!can_call_cupti()) GTEST_SKIP() << cupti_needs_driver;
   const auto analysis =
       parsed(sh("blocksched_record --out=a.trace -- nvtx_cases many; blocksched analyze a.trace --json"));
   EXPECT_EQ(
@@ -146,6 +148,7 @@ TEST_F(Record, AFullDiskStopsTheTraceAndNotTheProgram) {
 }
 
 TEST_F(Record, EveryKindOfNvtxCallIsKept) {
+  if (!can_call_cupti()) GTEST_SKIP() << cupti_needs_driver;
   EXPECT_THAT(sh("blocksched_record --out=a.trace -- nvtx_cases").err, HasSubstr("CUPTI did not start"));
   const auto analysis = parsed(sh("blocksched analyze a.trace --json"));
   std::map<std::string, std::pair<int, int>> found;

@@ -1,6 +1,7 @@
 // Choosing counters, which CUPTI does for any chip with no GPU.
 #include "kernels/cuda/counters/counters.h"
 
+#include "tests/support/cupti.h"
 #include "tests/support/shell.h"
 
 #if BLOCKSCHED_HAVE_CUDA
@@ -10,6 +11,7 @@ namespace {
 class Metrics : public testing::Test {
  protected:
   void SetUp() override {
+    if (!can_call_cupti()) GTEST_SKIP() << cupti_needs_driver;
     try {
       chip = cuda::chip_named("GH100");
     } catch (const cuda::NoCounters& error) {

@@ -13,7 +13,7 @@ TEST_F(Tarball, NeedsNothingButTheSystemsRunTime) {
   ASSERT_EQ(packed.status, 0) << packed.out << packed.err;
   const auto foreign = sh(R"sh(shopt -s nullglob
     env -u LD_LIBRARY_PATH ldd 'moved here'/bin/* 'moved here'/lib/blocksched/libblocksched* | grep '=>' |
-    grep -vE '/moved here/|lib(c|dl|gcc_s|m|pthread|rt|stdc\+\+|util)\.so|ld-linux')sh");
+    grep -vE '/moved here/|lib(c|dl|gcc_s|m|pthread|rt|util)\.so|ld-linux')sh");
   EXPECT_EQ(foreign.out + foreign.err, "");
   const auto shown =
       sh("'moved here'/bin/blocksched show 'moved here'/share/doc/blocksched/results/h200/*/run.json");
