@@ -60,8 +60,17 @@ bool gap_is_tight(double gap_cycles, double reference_cycles, ProcessResult& res
   return false;
 }
 
-void require_dispatch_headroom(double one_block_ns, double free_ns) {
-  if (one_block_ns < min_dispatch_headroom * free_ns) {
+void check_dispatch_headroom(double one_block_ns, const Sweep& free_occupancy, ProcessResult& result) {
+  ProcessResult strict;
+  const double free_ns = fit_sweep("control_free_occupancy", free_occupancy, strict).slope;
+  result.observations.merge(strict.observations);
+  // On few SMs this sweep scatters by 2%. But whatever spoils a launch lengthens it, so any one that is fast
+  // enough shows the headroom, line or no line.
+  for (std::size_t i = 0; i < free_occupancy.blocks.size(); ++i) {
+    if (one_block_ns * free_occupancy.blocks[i] >= min_dispatch_headroom * free_occupancy.time_ns[i]) return;
+  }
+  for (auto& flaw : strict.warnings) result.disturb(std::move(flaw));
+  if (result.status == Status::ok && one_block_ns < min_dispatch_headroom * free_ns) {
     throw Unsupported(fmt::format(
         "blocks take {:.3g} ns each at one an SM and {:.3g} ns at free occupancy: the SMs wait for dispatch",
         one_block_ns, free_ns));
@@ -75,10 +84,9 @@ Metric probe_cost_metric() {
 std::optional<double> check_probe(const ProbeControl& control, const Conditions& conditions,
                                   ProcessResult& result) {
   const double one_block_ns = fit_sweep("control", control.empty, result).slope;
-  const double free_ns = fit_sweep("control_free_occupancy", control.free_occupancy, result).slope;
   const auto statistics = checked_statistics(control.stamps, conditions, result);
+  check_dispatch_headroom(one_block_ns, control.free_occupancy, result);
   if (result.status != Status::ok) return std::nullopt;
-  require_dispatch_headroom(one_block_ns, free_ns);
   const double gap = mean(statistics.gaps);
   const double period = period_cycles(one_block_ns, conditions);
   result.metrics["probe_cost"] = 100 * (gap / period - 1);

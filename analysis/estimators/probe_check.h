@@ -25,9 +25,9 @@ double period_cycles(double slope_ns, const Conditions& conditions);
 /// Whether the mean gap is close enough to a control's to be the hardware's. Warns if not.
 bool gap_is_tight(double gap_cycles, double reference_cycles, ProcessResult& result);
 
-/// Takes the time a block at one an SM and at free occupancy. Throws `Unsupported` where the GPU cannot hand
+/// Takes the time a block at one an SM, and keeps the sweep. Throws `Unsupported` where the GPU cannot hand
 /// out blocks as fast as its SMs replace them, since nothing is a turnaround there.
-void require_dispatch_headroom(double one_block_ns, double free_ns);
+void check_dispatch_headroom(double one_block_ns, const Sweep& free_occupancy, ProcessResult& result);
 
 Metric probe_cost_metric();
 

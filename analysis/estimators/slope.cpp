@@ -14,9 +14,8 @@ std::vector<Metric> period_metrics() {
 ProcessResult estimate_period(const PeriodObservations& observed, const Conditions& conditions) {
   ProcessResult result;
   const double one_block_ns = fit_sweep("sweep", observed.sweep, result).slope;
-  const double free_ns = fit_sweep("control_free_occupancy", observed.free_occupancy, result).slope;
+  check_dispatch_headroom(one_block_ns, observed.free_occupancy, result);
   if (result.status != Status::ok) return result;
-  require_dispatch_headroom(one_block_ns, free_ns);
   const double period = period_cycles(one_block_ns, conditions);
   result.metrics = {
       {"period", period}, {"period_ns", conditions.to_ns(period)}, {"registers", observed.registers}};

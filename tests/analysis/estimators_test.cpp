@@ -130,6 +130,19 @@ TEST(Turnaround, IsUnsupportedWhereSmsWaitForDispatch) {
   EXPECT_THROW(estimate_turnaround(observed, four_sms), Unsupported);
 }
 
+TEST(Turnaround, AScatteredControlCountsOnlyWhereItsAnswerIsInDoubt) {
+  // From an H200's green context of 16 SMs, where a block takes 8.9 ns at one an SM.
+  const Sweep scattered{{13312, 52736, 29696, 118784, 399872, 211456, 161792, 82432, 330752, 267776},
+                        {47808, 180736, 103488, 397440, 1359968, 719456, 552032, 274688, 1125408, 885728}};
+  ProcessResult clear;
+  check_dispatch_headroom(8.9, scattered, clear);
+  EXPECT_EQ(clear.status, Status::ok);
+  EXPECT_TRUE(clear.observations.contains("control_free_occupancy"));
+  ProcessResult close;
+  check_dispatch_headroom(3.4, scattered, close);
+  EXPECT_EQ(close.status, Status::disturbed);
+}
+
 ProcessResult dispatch(double per_block, int blocks_per_sm, double one_block, double half_occupancy = 0.6) {
   return estimate_dispatch({blocks_per_sm, line(per_block), line(one_block), line(0.6), line(half_occupancy)},
                            four_sms);
