@@ -18,8 +18,9 @@ double time_in(const Run& run, const std::string& name, std::vector<std::string>
     throw BadInput(
         fmt::format("the diagnosis needs a measured row {}; run blocksched_bench with no filter", name));
   }
-  for (const auto& warning : summary.warnings)
+  for (const auto& warning : summary.warnings) {
     caveats.push_back(fmt::format("{}: {}.", name, warning.observed));
+  }
   return time->value;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/estimators/summarize.h"
 #include "analysis/model/error.h"
 
 namespace blocksched {
@@ -15,6 +14,10 @@ constexpr int warp_size = 32;
 constexpr double negligible_loss = 0.001;
 
 int warps_in(std::int64_t block_size) { return static_cast<int>((block_size + warp_size - 1) / warp_size); }
+
+void take(const Summary& summary, const char* metric, int warps, std::map<int, double>& by_warps) {
+  if (const auto estimate = summary.metric(metric)) by_warps[warps] = estimate->value;
+}
 
 std::optional<double> interpolated(const std::map<int, double>& by_warps, int warps) {
   const auto above = by_warps.lower_bound(warps);
@@ -36,24 +39,13 @@ GridModel::GridModel(const Run& run)
   for (const auto& result : run.results) {
     if (result.axes.size() != 1 || !result.axes.contains("block_size")) continue;
     const auto summary = summarize(result);
-    const auto take = [&](const char* metric, ByWarps& into) {
-      if (const auto estimate = summary.metric(metric)) {
-        into[warps_in(result.axes.at("block_size"))] = estimate->value;
-      }
-    };
+    const int warps = warps_in(result.axes.at("block_size"));
     if (result.experiment == "block/turnaround") {
-      take("empty_period", empty_period_);
-      take("gap_mean", gap_);
+      take(summary, "empty_period", warps, empty_period_);
+      take(summary, "gap_mean", warps, gap_);
       if (const auto mhz = summary.sm_clock_mhz) clocks.push_back(*mhz);
     } else if (result.experiment == "block/dispatch") {
-      // A row that turnaround binds says only that dispatch is faster.
-      const bool by_turnaround = std::ranges::count(summary.findings, "turnaround", &Finding::value) > 0;
-      const bool by_plateau = by_turnaround && summary.metric("plateau");
-      take(by_plateau ? "plateau" : "per_block", per_block_);
-      if (!by_plateau && std::ranges::any_of(summary.findings, &Finding::caveat)) {
-        other_limits_[warps_in(result.axes.at("block_size"))] = by_turnaround ? "turnaround" : "unknown";
-      }
-      take("intercept", intercept_);
+      add_dispatch(summary, warps);
     } else {
       continue;
     }
@@ -67,6 +59,17 @@ GridModel::GridModel(const Run& run)
                    (caveats_.empty() ? "run --benchmark_filter=^block/" : caveats_.front()));
   }
   conditions_.sm_clock_mhz = mean(clocks);
+}
+
+void GridModel::add_dispatch(const Summary& summary, int warps) {
+  // A row that turnaround binds says only that dispatch is faster.
+  const bool by_turnaround = std::ranges::count(summary.findings, "turnaround", &Finding::value) > 0;
+  const bool by_plateau = by_turnaround && summary.metric("plateau");
+  take(summary, by_plateau ? "plateau" : "per_block", warps, per_block_);
+  take(summary, "intercept", warps, intercept_);
+  if (!by_plateau && std::ranges::any_of(summary.findings, &Finding::caveat)) {
+    other_limits_[warps] = by_turnaround ? "turnaround" : "unknown";
+  }
 }
 
 int GridModel::most_blocks(int warps) const {

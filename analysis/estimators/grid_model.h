@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/estimators/conditions.h"
-#include "analysis/model/run.h"
+#include "analysis/estimators/summarize.h"
 
 namespace blocksched {
 
@@ -47,6 +47,7 @@ class GridModel {
   [[nodiscard]] std::optional<double> least_per_block(int block_size) const;
 
  private:
+  void add_dispatch(const Summary& summary, int warps);
   [[nodiscard]] int most_blocks(int warps) const;
   /// What `per_block_` stands for, at a size that it covers.
   [[nodiscard]] std::string throughput_limit(int warps) const;

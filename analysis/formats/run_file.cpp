@@ -94,8 +94,9 @@ void check_names(const std::vector<Item>& items, std::size_t most, const std::st
       throw BadInput(
           fmt::format("one of the {} has a name longer than the limit of {} bytes", what, max_name_bytes));
     }
-    if (!names.insert(item.name).second)
+    if (!names.insert(item.name).second) {
       refuse_damaged(fmt::format("two {} are named '{}'", what, item.name));
+    }
   }
 }
 

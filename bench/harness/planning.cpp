@@ -34,8 +34,9 @@ std::optional<std::string> lack_of(const DeviceLimits& limits, Feature feature) 
       break;
     case Feature::large_arguments:
       if (limits.code_capability < 70) return "before compute capability 7.0, arguments end at 4096 bytes";
-      if (limits.cuda_version < 12010)
+      if (limits.cuda_version < 12010) {
         return "before CUDA 12.1 in toolkit and driver, arguments end at 4096 bytes";
+      }
       break;
   }
   return std::nullopt;

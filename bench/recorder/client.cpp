@@ -62,21 +62,21 @@ std::span<const Record> as(std::span<const char> bytes) {
 
 }  // namespace
 
-Client::Client(int socket, pid_t pid, const Options& options, TracePaths& paths)
-    : socket_(socket), pid_(pid), options_(&options), paths_(&paths), reader_([this] {
+Client::Client(int connection, pid_t pid, const Options& options, TracePaths& paths)
+    : socket_(connection), pid_(pid), options_(&options), paths_(&paths), reader_([this] {
         try {
           read();
         } catch (const std::exception& error) {
           say(fmt::format("the trace of process {} is cut off: {}", pid_, error.what()));
         }
-        shutdown(socket_->get(), SHUT_RDWR);  // Or the program would wait for this thread.
+        shutdown(socket(), SHUT_RDWR);  // Or the program would wait for this thread.
         series_.clear();
         done_ = true;
       }) {}
 
 bool Client::receive(void* into, std::size_t bytes) const {
   for (auto rest = std::span(static_cast<char*>(into), bytes); !rest.empty();) {
-    const auto got = recv(socket_->get(), rest.data(), rest.size(), MSG_WAITALL);
+    const auto got = recv(socket(), rest.data(), rest.size(), MSG_WAITALL);
     if (got == 0 || (got < 0 && errno != EINTR)) return false;
     rest = rest.subspan(got < 0 ? 0 : static_cast<std::size_t>(got));
   }
@@ -135,7 +135,7 @@ void Client::take(const trace::ChunkHeader& chunk, std::span<const char> records
   } else if (chunk.type == Chunk::device) {
     for (const auto& device : as<trace::DeviceRecord>(records)) add_device(device);
   }
-  if (chunk.type == Chunk::device || asks) send(socket_->get(), "", 1, MSG_NOSIGNAL);
+  if (chunk.type == Chunk::device || asks) send(socket(), "", 1, MSG_NOSIGNAL);
 }
 
 void Client::keep(const trace::ChunkHeader& chunk, std::span<const char> records) {
@@ -165,7 +165,7 @@ void Client::add_device(const trace::DeviceRecord& record) {
 
 void Client::hang_up() {
   if (!socket_) return;
-  shutdown(socket_->get(), SHUT_RD);
+  shutdown(socket(), SHUT_RD);
   reader_.join();
   socket_.reset();
   early_.clear();

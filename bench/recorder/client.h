@@ -14,7 +14,7 @@ namespace blocksched::recorder {
 class Client {
  public:
   /// Takes the socket, and reads it on a thread of its own.
-  Client(int socket, pid_t pid, const Options& options, TracePaths& paths);
+  Client(int connection, pid_t pid, const Options& options, TracePaths& paths);
 
   /// Takes what has been sent so far, and no more. The rest here is for after it.
   void hang_up();
@@ -30,6 +30,7 @@ class Client {
   void finish(const Json& note) const;
 
  private:
+  [[nodiscard]] int socket() const { return socket_ ? socket_->get() : -1; }
   void read();
   bool receive(void* into, std::size_t bytes) const;
   bool read_header();
