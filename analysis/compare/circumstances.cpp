@@ -138,8 +138,9 @@ std::optional<Cause> Circumstances::cause(const RowDigest& base, const RowDigest
   if (other_slice && metric.side == Side::device) {
     return Cause{slices_differ, "compare two runs of one instance"};
   }
-  // Host names repeat between clusters and virtual machines, and a card's slot matters too.
-  if (other_card && depends_on_machine(metric)) {
+  // Host names repeat between clusters and virtual machines, and a card's slot matters too. Even the chains
+  // that repeat within 0.1% on one machine have differed by 20% between two.
+  if (other_card && (depends_on_machine(metric) || base.name.starts_with("launch/"))) {
     return Cause{"the cards differ, and with them the host or the slot", "compare two runs of one GPU"};
   }
   return std::nullopt;

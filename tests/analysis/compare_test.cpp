@@ -273,6 +273,17 @@ TEST(Compare, ARunWithNoJudgedRowIsJudgedOnAll) {
   EXPECT_EQ(checked(run, scaled(run, turnaround_row, 2)).status(), ExitStatus::regression);
 }
 
+TEST(Compare, ChainsThatDifferBetweenTwoMachinesAreNoRegression) {
+  for (const auto& [usual, folder] : {std::pair{"h100_a", "h100-80gb-hbm3"}, {"h200_a", "h200"}}) {
+    const auto one = recorded_runs(usual).front();
+    const auto other = load_run(std::string(BLOCKSCHED_SOURCE "/results/") + folder + "/580.178.04/run.json");
+    EXPECT_NE(checked(one, other).status(), ExitStatus::regression) << folder;
+    EXPECT_NE(checked(other, one).status(), ExitStatus::regression) << folder;
+  }
+  const auto slower = as_gpu(scaled(recorded_run(), "launch/chain/graph", 1.06), 1);
+  EXPECT_EQ(judgement_on(checked(recorded_run(), slower), "launch/chain/graph").verdict, undecided);
+}
+
 TEST(Compare, SeparateMachinesOfOneModelShowNoRegression) {
   for (const std::string model : {"h100", "h200"}) {
     for (const auto& other : recorded_runs(model + "_b")) {

@@ -65,9 +65,9 @@ TEST(History, WhatChangedSinceALevelBeganMayBeTheCause) {
 
 TEST(History, CardsThatEachSawOneDriverAreOneSeries) {
   auto runs = runs_of({{"570", 1}, {"570", 1}, {"580", 1.2}, {"580", 1.2}});
-  runs[2] = as_gpu(runs[2], 1);
-  runs[3] = as_gpu(runs[3], 1);
-  EXPECT_EQ(steps_in(runs), "580 regressed;");
+  for (auto& run : std::span(runs).last(2)) run = as_gpu(scaled(run, "block/dispatch/block_size:32", 1.2), 1);
+  // The chain's step may be the other machine's.
+  EXPECT_EQ(steps_in(runs), "580 regressed;580 undecided;");
 }
 
 TEST(History, AMissingRowOrAnotherMethodIsNoStepAndNoPass) {
