@@ -38,7 +38,7 @@ if(BLOCKSCHED_PM_SAMPLING)
   target_compile_definitions(blocksched_counters PRIVATE BLOCKSCHED_CUPTI="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")
   # CUPTI wants its parameters zeroed but for the few that are named.
   target_compile_options(blocksched_counters PRIVATE -Wno-missing-field-initializers)
-  # CUPTI loads this one itself, to sample counters.
+  # CUPTI needs this one to sample counters.
   install(FILES $<TARGET_FILE_DIR:CUDA::cupti>/libnvperf_host.so DESTINATION lib/blocksched OPTIONAL)
 else()
   add_library(blocksched_counters STATIC cuda/counters/absent.cpp)

@@ -1,4 +1,5 @@
 // The tarball, away from the checkout and the build.
+#include "tests/support/cupti.h"
 #include "tests/support/shell.h"
 
 namespace blocksched::test {
@@ -23,6 +24,12 @@ TEST_F(Tarball, NeedsNothingButTheSystemsRunTime) {
   expect_refusal("CUDA_VISIBLE_DEVICES= 'moved here'/bin/blocksched_bench", 3, "blocksched_bench: ");
   if (std::filesystem::exists(BLOCKSCHED_BUILD "/blocksched_record")) {
     EXPECT_EQ(sh("'moved here'/bin/blocksched_record -- sh -c 'exit 7'").status, 7);
+  }
+  if (std::filesystem::exists(path("moved here/lib/blocksched/libnvperf_host.so")) && can_call_cupti()) {
+    const auto loaded = sh(R"sh(ln -s 'moved here'/lib/blocksched lib
+      LD_PRELOAD=$(ls "$PWD"/lib/libcupti.so.* | head -1) LD_DEBUG=files host_tests --gtest_filter='Metrics.*' 2>&1 |
+      grep -E 'calling init.*nvperf|PASSED|FAILED|SKIPPED')sh");
+    EXPECT_THAT(loaded.out, testing::MatchesRegex("[^\n]*/blocksched_test_[^\n]*\n. +PASSED[^\n]*\n"));
   }
 }
 

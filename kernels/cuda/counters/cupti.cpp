@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <array>
+#include <climits>
+
 #include "kernels/cuda/device.h"
 
 namespace blocksched::cuda::cupti {
@@ -11,6 +14,11 @@ void* symbol(const char* name) {
     void* const loaded = dlopen(BLOCKSCHED_CUPTI, RTLD_NOW | RTLD_LOCAL);
     if (loaded == nullptr) {
       throw NoCounters(std::string(dlerror()) + "; put CUPTI's folder on LD_LIBRARY_PATH");
+    }
+    // CUPTI asks for this one by its bare name, and would miss it beside itself. The flags are CUPTI's.
+    if (std::array<char, PATH_MAX> folder{}; dlinfo(loaded, RTLD_DI_ORIGIN, folder.data()) == 0) {
+      dlopen((std::string(folder.data()) + "/libnvperf_host.so").c_str(),
+             RTLD_NOW | RTLD_GLOBAL | RTLD_DEEPBIND);
     }
     return loaded;
   }();
