@@ -79,7 +79,7 @@ std::map<std::uint32_t, double> column(const SmTable& table, const char* name) {
   return values;
 }
 
-std::vector<SmGap> sm_gaps_in(const Run& run) {
+std::vector<SmValue> sm_gaps_in(const Run& run) {
   for (const auto* const experiment : {"scheduler/map", "block/turnaround"}) {
     for (const auto& result : run.results) {
       if (result.experiment != experiment || summarize(result).status != Status::ok) continue;
@@ -91,7 +91,7 @@ std::vector<SmGap> sm_gaps_in(const Run& run) {
 
 }  // namespace
 
-std::vector<SmGap> sm_gaps(const Result& result) {
+std::vector<SmValue> sm_gaps(const Result& result) {
   const auto* const observation = result.experiment == "scheduler/map" ? "map" : "gaps_by_sm";
   std::map<std::uint32_t, std::vector<double>> gaps;
   std::map<std::uint32_t, int> gpcs;
@@ -105,7 +105,7 @@ std::vector<SmGap> sm_gaps(const Result& result) {
       for (const auto& [sm, gpc] : own) gpcs[sm] = static_cast<int>(gpc);
     }
   }
-  std::vector<SmGap> sms;
+  std::vector<SmValue> sms;
   sms.reserve(gaps.size());
   for (const auto& [sm, values] : gaps) {
     sms.push_back({sm, gpcs.contains(sm) ? std::optional(gpcs[sm]) : std::nullopt, quantile(values, 0.5)});

@@ -36,14 +36,14 @@ struct RowDigest {
   [[nodiscard]] const Reading* reading(const std::string& metric) const;
 };
 
-struct SmGap {
+struct SmValue {
   std::uint32_t sm = 0;
   std::optional<int> gpc;
-  double cycles = 0;  ///< The mean gap: its median over the processes.
+  double value = 0;  ///< The median over the processes.
 };
 
-/// Of the chip's map or a turnaround row.
-std::vector<SmGap> sm_gaps(const Result& result);
+/// The mean gaps in cycles, of the chip's map or a turnaround row.
+std::vector<SmValue> sm_gaps(const Result& result);
 
 struct Digest {
   std::string file;
@@ -52,7 +52,7 @@ struct Digest {
   int repetitions = 1;
   bool partial = false;
   std::vector<RowDigest> rows{};
-  std::vector<SmGap> sms{};
+  std::vector<SmValue> sms{};
 
   [[nodiscard]] const RowDigest* row(const std::string& name) const;
   /// The judged metrics' shares of the budget for false alarms.

@@ -23,27 +23,27 @@ struct Chip {
 };
 
 double distance(const OddSm& one) {
-  return std::max(one.sm.cycles / one.usual_cycles, one.usual_cycles / one.sm.cycles);
+  return std::max(one.sm.value / one.usual_cycles, one.usual_cycles / one.sm.value);
 }
 
 Chip chip_of(const Digest& gpu) {
   std::vector<double> all;
   std::map<std::optional<int>, std::vector<double>> by_gpc;
   for (const auto& sm : gpu.sms) {
-    all.push_back(sm.cycles);
-    by_gpc[sm.gpc].push_back(sm.cycles);
+    all.push_back(sm.value);
+    by_gpc[sm.gpc].push_back(sm.value);
   }
   const double low = quantile(all, 0.05);
   const double high = quantile(all, 0.95);
   Chip chip{&gpu};
   for (const auto& sm : gpu.sms) {
     const auto& own = by_gpc[sm.gpc];
-    const double usual = std::clamp(sm.cycles, low, high);
+    const double usual = std::clamp(sm.value, low, high);
     const auto& one = chip.sms.emplace_back(
         sm.gpc && own.size() >= fewest_in_gpc ? OddSm{&gpu, sm, quantile(own, 0.5), "its GPC"}
                                               : OddSm{&gpu, sm, usual, "the nearest of its GPU's other SMs"});
     chip.level += usual / static_cast<double>(all.size());
-    chip.slowest = std::max(chip.slowest, sm.cycles);
+    chip.slowest = std::max(chip.slowest, sm.value);
     chip.farthest = std::max(chip.farthest, distance(one));
   }
   return chip;
@@ -72,7 +72,7 @@ std::vector<OddSm> odd_sms(std::span<const Digest* const> like_gpus, std::size_t
   std::vector<OddSm> odd;
   for (const auto& chip : chips) {
     for (const auto& one : chip.sms) {
-      const double share = one.sm.cycles / chip.level;
+      const double share = one.sm.value / chip.level;
       if (distance(one) > gpc_limit) {
         odd.push_back(one);
       } else if (slowest_norm && share > slowest_norm->median && slowest_norm->excludes(share)) {

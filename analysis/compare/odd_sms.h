@@ -10,7 +10,7 @@ namespace blocksched {
 
 struct OddSm {
   const Digest* gpu = nullptr;
-  SmGap sm;
+  SmValue sm;
   double usual_cycles = 0;
   const char* usual_for = "";  ///< Whose gap that is.
 };

@@ -70,7 +70,7 @@ std::vector<Record> outlier_records(const Group& group) {
                                      {one.gpu},
                                      one.sm.sm,
                                      gap,
-                                     one.sm.cycles,
+                                     one.sm.value,
                                      one.usual_cycles,
                                      fmt::format("against {}", one.usual_for)}));
   }
@@ -156,7 +156,7 @@ void add_outliers(Document& document, const Group& group, const Output& output) 
   }
   for (const auto& one : group.odd_sms) {
     oddities["SMs of " + gpu_label(one.gpu->environment)].push_back(
-        fmt::format("SM {} has a gap of {:.0f} cycles ({}: {:.0f})", one.sm.sm, one.sm.cycles, one.usual_for,
+        fmt::format("SM {} has a gap of {:.0f} cycles ({}: {:.0f})", one.sm.sm, one.sm.value, one.usual_for,
                     one.usual_cycles));
   }
   std::vector<std::string> items;

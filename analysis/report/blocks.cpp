@@ -87,25 +87,22 @@ void add_histogram(Runs runs, Section& section) {
   section.parts.emplace_back(detail.finished({"gap-histogram", "The gaps between blocks", caption, {panel}}));
 }
 
-Figure sm_figure(const std::vector<SmGap>& sms) {
-  std::vector<SmValue> gaps;
-  gaps.reserve(sms.size());
-  for (const auto& sm : sms) gaps.push_back({sm.sm, sm.cycles, sm.gpc});
-  const auto placed = std::ranges::count_if(sms, [](const SmGap& sm) { return sm.gpc.has_value(); });
+Figure sm_figure(const std::vector<SmValue>& sms) {
+  const auto placed = std::ranges::count_if(sms, [](const SmValue& sm) { return sm.gpc.has_value(); });
   const bool any_gpc = placed > 0;
-  const auto [fastest, slowest] = std::ranges::minmax(sms, {}, &SmGap::cycles);
+  const auto [fastest, slowest] = std::ranges::minmax(sms, {}, &SmValue::value);
   return {
       "turnaround-by-sm",
       "Turnaround of each SM",
       fmt::format(
           "Each SM's mean gap between blocks, as the median over the processes: from {:.0f} cycles on SM {} "
           "to {:.0f} on SM {}. {}{}",
-          fastest.cycles, fastest.sm, slowest.cycles, slowest.sm,
+          fastest.value, fastest.sm, slowest.value, slowest.sm,
           any_gpc ? "GPCs are numbered by their lowest SM, not as the hardware numbers them."
                   : "The run does not show which GPC an SM is in; scheduler/map does on a GPU with clusters.",
           any_gpc && placed < std::ssize(sms) ? " Rows without a GPC hold the SMs whose GPC is unknown."
                                               : ""),
-      {sm_panel(gaps, "Mean gap (cycles)")}};
+      {sm_panel(sms, "Mean gap (cycles)")}};
 }
 
 void add_sm_grids(Runs runs, Section& section) {

@@ -113,7 +113,7 @@ std::vector<SmValue> medians_by_sm(const Result& result, const std::string& tabl
   }
   std::vector<SmValue> medians;
   medians.reserve(all.size());
-  for (const auto& [sm, values] : all) medians.push_back({sm, quantile(values, 0.5)});
+  for (const auto& [sm, values] : all) medians.push_back({sm, std::nullopt, quantile(values, 0.5)});
   return medians;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/compare/digest.h"
 #include "analysis/report/figure.h"
 #include "analysis/stats/line_fit.h"
 
@@ -25,12 +26,6 @@ Histogram pooled_histogram(const Result& result, const std::string& name);
 /// A curve for each, on common bins that leave out the highest thousandth. `curves` has their names.
 Panel histogram_panel(const std::vector<Histogram>& histograms, std::vector<Curve> curves,
                       const std::string& what);
-
-struct SmValue {
-  std::uint32_t sm = 0;
-  double value = 0;
-  std::optional<int> gpc{};
-};
 
 /// Empty if the table has no such column.
 std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table, const std::string& column);
