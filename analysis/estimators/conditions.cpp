@@ -10,6 +10,8 @@ namespace {
 
 // The watch loop takes tens of cycles, and a cache miss a few thousand. A context switch takes far more.
 constexpr std::uint64_t pause_cycles = 50'000;
+// A launch and a copy take tens of microseconds, and a time slice a millisecond or more.
+constexpr double late_ns = 300e3;
 // Below one step of GPU Boost, which is 0.4% or more.
 constexpr double clock_tolerance = 0.002;
 
@@ -47,6 +49,12 @@ ClockReading read_clock(const Watch& watch) {
                                                             longest_ns, watch.event_ns));
   }
   return {.mhz = sum_mhz / static_cast<double>(watch.blocks.size())};
+}
+
+bool came_late(const Watch& watch) {
+  return std::ranges::all_of(watch.blocks, [&watch](const WatchedBlock& block) {
+    return watch.host_ns > static_cast<double>(block.ns) + late_ns;
+  });
 }
 
 std::optional<Warning> clock_change(double before_mhz, double after_mhz) {

@@ -31,6 +31,7 @@ struct WatchedBlock {
 struct Watch {
   std::vector<WatchedBlock> blocks;
   double event_ns = 0;  ///< The grid's time by CUDA events, which no kernel's timer enters.
+  double host_ns = 0;   ///< From its launch until the host had its records.
 };
 
 struct ClockReading {
@@ -39,6 +40,9 @@ struct ClockReading {
 };
 
 ClockReading read_clock(const Watch& watch);
+
+/// It came back late, as if it had waited for another process's turn to end. The host may be the cause too.
+bool came_late(const Watch& watch);
 
 /// A warning if two readings differ by more than a measurement can bear.
 std::optional<Warning> clock_change(double before_mhz, double after_mhz);

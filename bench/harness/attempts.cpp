@@ -19,6 +19,15 @@ constexpr int max_warm_rounds = 16;
 
 }  // namespace
 
+/// A short watch fits into one of our own time slices, so only its wait tells of a neighbour.
+ClockReading Attempts::glance() {
+  const auto watch = instrument_->watch(short_watch_cycles);
+  if (came_late(watch)) {
+    if (auto longer = read_clock(instrument_->watch(long_watch_cycles)); longer.problem) return longer;
+  }
+  return read_clock(watch);
+}
+
 ClockReading Attempts::steady_clock() {
   std::optional<Warning> change;
   for (int round = 0; round < max_warm_rounds; ++round) {
@@ -28,7 +37,7 @@ ClockReading Attempts::steady_clock() {
       if (!warming.mhz) return warming;
       earlier = warming.mhz;
     }
-    auto reading = read_clock(instrument_->watch(short_watch_cycles));
+    auto reading = glance();
     if (!reading.mhz) return reading;
     change = clock_change(*earlier, *reading.mhz);
     if (!change) return reading;
@@ -51,7 +60,7 @@ Outcome Attempts::attempt(const Experiment& experiment, const Case& benchmark) {
     return outcome;
   }
   outcome.trace = measurement.trace;
-  auto after = read_clock(instrument_->watch(short_watch_cycles));
+  auto after = glance();
   if (after.mhz) after.problem = clock_change(*before.mhz, *after.mhz);
   if (after.problem) result.disturb(*after.problem);
   if (after.problem || !after.mhz) return outcome;

@@ -24,6 +24,7 @@ class Attempts {
   Outcome measure(const Experiment& experiment, const Case& benchmark);
 
  private:
+  ClockReading glance();
   ClockReading steady_clock();
   Outcome attempt(const Experiment& experiment, const Case& benchmark);
   void add_standing_warnings(ProcessResult& result);

@@ -63,6 +63,21 @@ TEST_F(Attempt, SeesANeighbourThatOnlyALongWatchMeets) {
   }
 }
 
+TEST_F(Attempt, SeesANeighbourThatComesDuringARowButTakesNoSlowHostForOne) {
+  bool neighbour = false;
+  instrument.script = [&](int) {
+    const bool shared = neighbour && measurements > 1;
+    auto watch = watch_at(1980, shared && instrument.cycles > 5'000'000 ? 4'800'000 : 40);
+    watch.host_ns = watch.event_ns + (shared || !neighbour ? 2.4e6 : 40e3);
+    return watch;
+  };
+  EXPECT_EQ(measure().attempts, 1);
+  neighbour = true;
+  const auto result = measure();
+  EXPECT_EQ(result.status, Status::disturbed);
+  EXPECT_TRUE(warns(result.warnings, WarningKind::shared_gpu));
+}
+
 TEST_F(Attempt, FlagsThrottlingButNotLockedClocks) {
   instrument.reasons = {"application_clocks"};
   EXPECT_TRUE(measure().warnings.empty());

@@ -6,6 +6,7 @@
 
 #include "analysis/model/error.h"
 #include "bench/harness/gpu/identity.h"
+#include "bench/harness/host_timing.h"
 #include "kernels/cuda/device.h"
 #include "kernels/cuda/nvtx_range.h"
 #include "kernels/probes/clock.h"
@@ -112,15 +113,16 @@ Watch Gpu::watch(std::uint64_t cycles) {
   const auto blocks =
       static_cast<std::uint32_t>(occupancy(kernel.address(), filling_block_size, 0) * limits_.sm_count);
   const auto records = scratch<probes::WatchRecord>(blocks);
+  const auto start = HostClock::now();
   cuda::check(cudaEventRecord(watch_start_.get(), stream_));
   launch(kernel, {blocks, filling_block_size}, records.data(), cycles);
   cuda::check(cudaEventRecord(watch_end_.get(), stream_));
 
-  Watch result;
-  for (const auto& block : download(records)) {
+  const auto downloaded = download(records);
+  Watch result{.blocks = {}, .event_ns = elapsed_ns(watch_start_, watch_end_), .host_ns = ns_since(start)};
+  for (const auto& block : downloaded) {
     result.blocks.push_back({block.sm, block.start_ns, block.ns, block.cycles, block.longest_pause_cycles});
   }
-  result.event_ns = elapsed_ns(watch_start_, watch_end_);
   return result;
 }
 

@@ -98,6 +98,27 @@ TEST_F(Bench, ABusyNeighbourLeavesNoCleanLookingNumber) {
   }
 }
 
+TEST_F(Bench, ANeighbourThatComesAndGoesLeavesNoWrongLaunchTime) {
+  if (cuda::compute_mode(0) != "default") GTEST_SKIP() << "the compute mode admits no neighbour";
+  const std::string command =
+      "blocksched_bench --benchmark_filter='^launch/(call|start|round_trip|event_pair)'";
+  const auto alone = measure(command + " --processes=1");
+  Gpu neighbour("0");
+  const std::jthread busy([&neighbour](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      for (int i = 0; i < 20; ++i) neighbour.watch(20'000'000);
+      std::this_thread::sleep_for(std::chrono::milliseconds(120));
+    }
+  });
+  EXPECT_THAT(sh(command + " --processes=8 --benchmark_out=run.json").status, testing::AnyOf(0, 3));
+  for (const auto& result : read_run("run.json").results) {
+    for (const auto& process : result.processes) {
+      if (process.status != Status::ok) continue;
+      EXPECT_LT(process.metrics.at("time"), 3 * value(alone, result.name, "time")) << result.name;
+    }
+  }
+}
+
 TEST_F(Hopper, UnderMpsWithHalfTheSmsTheRunGoesOn) {
   if (!has_mps()) GTEST_SKIP() << "MPS is not installed";
   const auto plain = measure("blocksched_bench --processes=1" + two_rows);
