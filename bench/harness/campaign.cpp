@@ -77,6 +77,7 @@ class Runner {
       outcome_.stopped_by = {error.what()};
     }
     await_last_child();
+    if (interrupts_.pending()) note_interrupt();
     show_progress("");
     wanted_.reset();
     run().partial = plan(campaign_->processes - 1);
@@ -139,6 +140,11 @@ class Runner {
     if (row.done) row.result->processes.push_back(merge_repetitions(row.repetitions));
   }
 
+  void note_interrupt() {
+    outcome_.stopped_by = {"interrupted"};
+    outcome_.interrupted = true;
+  }
+
   void await_last_child() {
     if (const auto child = std::move(last_child_)) child->stop(Silence::ended);
   }
@@ -180,8 +186,7 @@ class Runner {
                            std::chrono::duration<double>(campaign_->row_deadline).count());
     }
     if (silence == Silence::interrupted) {
-      outcome_.stopped_by = {"interrupted"};
-      outcome_.interrupted = true;
+      note_interrupt();
     } else if (current != nullptr) {
       record(*current, {.status = Status::failed, .reason = ending});
     }

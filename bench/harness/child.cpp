@@ -46,9 +46,7 @@ void save_trace(const Job& job, const Case& benchmark, const Outcome& outcome, c
 void await_leaving_process(const Job& job, const Devices& devices) {
   using namespace std::chrono_literals;
   if (job.leaving_pid == 0) return;
-  if (devices.uuids && !experiment_named(job.cases.at(0).experiment).measure_untouched) {
-    devices.uuids(job.device);
-  }
+  if (!experiment_named(job.cases.at(0).experiment).measure_untouched) devices.uuids(job.device);
   // The parent gives up on a process that is stuck in the driver before this does.
   const auto deadline = std::chrono::steady_clock::now() + 25s;
   while (kill(job.leaving_pid, 0) == 0 && std::chrono::steady_clock::now() < deadline) {

@@ -74,6 +74,11 @@ Interrupts::~Interrupts() {
   sigprocmask(SIG_UNBLOCK, &signals_, nullptr);
 }
 
+bool Interrupts::pending() const {
+  pollfd waiting{get(), POLLIN, 0};
+  return poll(&waiting, 1, 0) > 0;
+}
+
 ChildProcess::ChildProcess(Job job, const Interrupts* interrupts) : interrupts_(interrupts) {
   job.parent_pid = getpid();
   const auto bytes = encode(job);

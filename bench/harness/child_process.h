@@ -39,6 +39,8 @@ class Interrupts {
   Interrupts& operator=(const Interrupts&) = delete;
   ~Interrupts();
 
+  [[nodiscard]] bool pending() const;
+
   [[nodiscard]] int get() const { return descriptor_.get(); }
 
  private:

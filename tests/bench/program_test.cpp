@@ -184,6 +184,13 @@ TEST_F(Program, AnIncompleteRunReplacesNoEarlierFile) {
   EXPECT_EQ(read_run("run.partial2.json").results.size(), 1);
 }
 
+TEST_F(Program, AnInterruptWhileTheLastProcessEndsIsNotLost) {
+  const auto finished = sh("INTERRUPT_AT_EXIT=1 scripted_bench --processes=1 --benchmark_out=run.json");
+  EXPECT_EQ(finished.status, 3);
+  EXPECT_THAT(finished.err, HasSubstr("interrupted"));
+  EXPECT_FALSE(read_run("run.json").partial);
+}
+
 TEST_F(Program, GoesOnAfterItsFileIsRebuilt) {
   const auto finished = sh("mkdir bin; cp \"$(command -v scripted_bench)\" bin; PATH=$PWD/bin:$PATH" +
                            start_hanging + "rm -r bin; kill -KILL $(cat hanging); wait $parent");

@@ -80,6 +80,12 @@ std::unique_ptr<Instrument> open(const std::string& device) {
     if (flock(creat("context", 0600), LOCK_EX | LOCK_NB) != 0) throw CannotMeasure("the device is busy");
     static_cast<void>(std::atexit([] { usleep(50'000); }));
   }
+  if (std::getenv("INTERRUPT_AT_EXIT") != nullptr) {
+    static_cast<void>(std::atexit([] {
+      usleep(100'000);  // The parent has seen the reports end.
+      kill(getppid(), SIGTERM);
+    }));
+  }
   ++times_opened;
   return std::make_unique<ScriptedInstrument>();
 }
@@ -90,6 +96,7 @@ std::unique_ptr<Instrument> open(const std::string& device) {
 int main(int argc, char** argv) {
   blocksched::test::register_experiments();
   const bool impatient = std::getenv("SHORT_DEADLINE") != nullptr;
-  return blocksched::run_program(argc, argv, {{}, blocksched::test::open},
+  const auto uuids = [](const std::string&) { return std::vector<std::string>{"GPU-0"}; };
+  return blocksched::run_program(argc, argv, {uuids, blocksched::test::open},
                                  std::chrono::seconds(impatient ? 2 : 60));
 }
