@@ -35,6 +35,14 @@ bool clocks_differ(std::optional<double> base, std::optional<double> now) {
   return base && now && std::abs(*now / *base - 1) > clock_tolerance;
 }
 
+/// What holds for a row's headline holds for its tail too.
+bool follows_machine(const RowDigest& row) {
+  return std::ranges::any_of(row.readings, [](const Reading& one) {
+    return one.metric.role == Role::headline &&
+           (one.metric.noise == Noise::machine || depends_on_machine(one.metric));
+  });
+}
+
 std::optional<Cause> row_cause(const RowDigest& base, const RowDigest& now) {
   if (base.revision != now.revision) {
     return Cause{fmt::format("the method's revision differs ({}, {})", base.revision, now.revision),
@@ -138,9 +146,8 @@ std::optional<Cause> Circumstances::cause(const RowDigest& base, const RowDigest
   if (other_slice && metric.side == Side::device) {
     return Cause{slices_differ, "compare two runs of one instance"};
   }
-  // Host names repeat between clusters and virtual machines, and a card's slot matters too. Even the chains
-  // that repeat within 0.1% on one machine have differed by 20% between two.
-  if (other_card && (depends_on_machine(metric) || base.name.starts_with("launch/"))) {
+  // Host names repeat between clusters and virtual machines, and a card's slot matters too.
+  if (other_card && (depends_on_machine(metric) || follows_machine(base))) {
     return Cause{"the cards differ, and with them the host or the slot", "compare two runs of one GPU"};
   }
   return std::nullopt;

@@ -151,6 +151,21 @@ class Judge {
     judgement.wants_processes = judgement.judged;
   }
 
+  /// A launch cost takes one of a few levels in each process, so two or three may agree by chance.
+  static void doubt_if_few(const Mean& base, const Mean& now, Judgement& judgement) {
+    constexpr int fewest = 4;
+    if (!is_change(judgement.verdict) || !depends_on_machine(judgement.metric) ||
+        std::min(base.count, now.count) >= fewest ||
+        std::abs(judgement.relative().value_or(0)) >=
+            2 * std::max(judgement.test.threshold, machine_threshold)) {
+      return;
+    }
+    judgement.verdict = Verdict::undecided;
+    judgement.reason = "so few processes may agree by chance";
+    judgement.remedy = "measure both sides again with --processes=20";
+    judgement.wants_processes = judgement.judged && base.count >= fewest;
+  }
+
   void weigh(const RowDigest& before, const RowDigest& after, Mean base, Mean now,
              Judgement& judgement) const {
     judgement.change = change_between(base, now);
@@ -177,7 +192,8 @@ class Judge {
       return;
     }
     judgement.verdict = judgement.numbers;
-    if (judgement.verdict != Verdict::undecided) return;
+    doubt_if_few(base, now, judgement);
+    if (judgement.numbers != Verdict::undecided) return;
     if (judgement.change) {
       judgement.reason = "the spread is too wide to tell";
       if (judgement.judged) judgement.remedy = what_settles(base, now, judgement.test);

@@ -17,6 +17,12 @@ constexpr double turnaround_tolerance = 0.03;
 
 bool close(double a, double b, double tolerance) { return std::abs(a / b - 1) <= tolerance; }
 
+/// A GPU with too few SMs to reach a plateau runs each launch at one of two speeds, up to 4% apart.
+double healthy_scatter(const DispatchObservations& observed) {
+  const auto slope = [](const Sweep& sweep) { return fit_line(sweep.blocks, sweep.time_ns).slope; };
+  return close(slope(observed.full_occupancy), slope(observed.half_occupancy), 0.05) ? 0 : 0.04;
+}
+
 Finding binding_limit(double per_block, std::optional<double> plateau,
                       std::optional<double> turnaround_bound) {
   if (plateau && close(per_block, *plateau, plateau_tolerance)) {
@@ -62,9 +68,10 @@ std::vector<Metric> dispatch_metrics() {
 
 ProcessResult estimate_dispatch(const DispatchObservations& observed, const Conditions& /*conditions*/) {
   ProcessResult result;
-  const auto fit = fit_sweep("empty", observed.sweep, result);
-  const double full = fit_sweep("control_full_occupancy", observed.full_occupancy, result).slope;
-  const double half = fit_sweep("control_half_occupancy", observed.half_occupancy, result).slope;
+  const double scatter = healthy_scatter(observed);
+  const auto fit = fit_sweep("empty", observed.sweep, result, scatter);
+  const double full = fit_sweep("control_full_occupancy", observed.full_occupancy, result, scatter).slope;
+  const double half = fit_sweep("control_half_occupancy", observed.half_occupancy, result, scatter).slope;
   std::optional<double> turnaround_bound;
   if (observed.blocks_per_sm == 1) {
     turnaround_bound = fit.slope;

@@ -13,7 +13,8 @@ namespace {
 
 // One store behind the exit stamp costs about 6%, and address arithmetic there 35% or more.
 constexpr double max_probe_cost = 0.10;
-constexpr double min_dispatch_headroom = 1.05;
+// Where the two limits meet, blocks take up to a tenth longer than either explains, and still 2% at 1.13.
+constexpr double min_dispatch_headroom = 1.15;
 constexpr double stall_over_median = 20;
 constexpr double max_stall_share = 0.001;
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "analysis/stats/descriptive.h"
 
@@ -12,16 +12,25 @@ namespace {
 
 // An interrupt costs tens of microseconds and belongs to the tail. Another thread's turn costs far more.
 constexpr double stall_ns = 500e3;
+// On the device, first waves lie within 1 us of their median.
+constexpr double device_stall_ns = 5e3;
 constexpr double max_stalled_time = 0.03;
 
-void check_stalls(const Samples& samples, ProcessResult& result) {
-  const double above = std::max(stall_ns / samples.averaged, 3 * result.metrics.at(samples.metric));
+/// A stall lowers a sample that is a difference, if it falls into the part that is subtracted.
+void check_stalls(const Samples& samples, double beyond_ns, WarningKind kind, ProcessResult& result) {
+  const double median = result.metrics.at(samples.metric);
+  const double beyond = std::max(beyond_ns / samples.averaged, 2 * std::abs(median));
+  double all = 0;
   double stalled = 0;
-  for (const double ns : samples.values) stalled += ns > above ? ns : 0;
-  if (stalled > max_stalled_time * std::reduce(samples.values.begin(), samples.values.end())) {
-    result.disturb(
-        {WarningKind::busy_host,
-         fmt::format("a sample took {:.1f} ms", std::ranges::max(samples.values) * samples.averaged / 1e6)});
+  double worst = 0;
+  for (const double ns : samples.values) {
+    const double off = std::abs(ns - median);
+    all += std::abs(ns);
+    stalled += off > beyond ? off : 0;
+    worst = std::max(worst, off);
+  }
+  if (stalled > max_stalled_time * all) {
+    result.disturb({kind, fmt::format("a sample was held up for {:.2f} ms", worst * samples.averaged / 1e6)});
   }
 }
 
@@ -40,10 +49,10 @@ Metric host_metric(const char* name, const char* meaning, Role role) {
   return {name, "ns", meaning, role, Noise::launch, Better::lower, Side::host};
 }
 
-std::vector<Metric> time_metrics(const std::string& meaning, Side side, Noise noise) {
-  return {{"time", "ns", "median " + meaning, Role::headline, noise, Better::lower, side},
+std::vector<Metric> time_metrics(const std::string& meaning, Side side) {
+  return {{"time", "ns", "median " + meaning, Role::headline, Noise::launch, Better::lower, side},
           {"p99", "ns", "99th percentile of the same", Role::shown, Noise::extreme, Better::lower, side},
-          {"mean", "ns", "mean of the same", Role::shown, noise, Better::lower, side}};
+          {"mean", "ns", "mean of the same", Role::shown, Noise::launch, Better::lower, side}};
 }
 
 std::vector<Metric> with_tails(std::vector<Metric> metrics) {
@@ -61,14 +70,17 @@ ProcessResult estimate_times(const std::vector<Samples>& observed, const Conditi
     result.metrics[main ? "p99" : samples.metric + "_p99"] = quantile(samples.values, 0.99);
     if (!main) continue;
     result.metrics["mean"] = mean(samples.values);
-    check_stalls(samples, result);
+    check_stalls(samples, stall_ns, WarningKind::busy_host, result);
   }
   return result;
 }
 
 ProcessResult estimate_means(const std::vector<Samples>& observed, const Conditions& conditions) {
   auto result = estimate_times(observed, conditions);
-  for (const auto& samples : observed) result.metrics[samples.metric] = mean(samples.values);
+  for (const auto& samples : observed) {
+    check_stalls(samples, device_stall_ns, WarningKind::shared_gpu, result);
+    result.metrics[samples.metric] = mean(samples.values);
+  }
   return result;
 }
 

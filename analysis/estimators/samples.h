@@ -23,7 +23,7 @@ ProcessResult estimate_medians(const std::vector<Samples>& observed, const Condi
 Metric host_metric(const char* name, const char* meaning, Role role = Role::shown);
 
 /// `time`, `p99` and `mean`.
-std::vector<Metric> time_metrics(const std::string& meaning, Side side, Noise noise = Noise::launch);
+std::vector<Metric> time_metrics(const std::string& meaning, Side side);
 
 /// The metrics, and then for each its tail as NAME_p99.
 std::vector<Metric> with_tails(std::vector<Metric> metrics);
@@ -32,7 +32,7 @@ std::vector<Metric> with_tails(std::vector<Metric> metrics);
 /// the result disturbed.
 ProcessResult estimate_times(const std::vector<Samples>& observed, const Conditions& conditions);
 
-/// Likewise with means for medians, for times that may be shorter than their timer's tick.
+/// Likewise with means for medians, for times on the device that may be shorter than their timer's tick.
 ProcessResult estimate_means(const std::vector<Samples>& observed, const Conditions& conditions);
 
 }  // namespace blocksched

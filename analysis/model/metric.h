@@ -11,8 +11,9 @@ namespace blocksched {
 enum class Better { lower, higher, neither };
 enum class Side { device, host };
 
-/// How a value varies between processes: a fit or mean of many blocks, a single launch, or an extreme.
-enum class Noise { steady, launch, extreme };
+/// How a value varies between processes: a fit or mean of many blocks, a single launch, or an extreme. A
+/// `machine` value is as steady as the first on one machine, and may be another on the next.
+enum class Noise { steady, machine, launch, extreme };
 
 /// A benchmark's one headline and its `judged` metrics are those fit for comparing runs. The table adds the
 /// `shown` ones, and the `diagnostic` ones on request.
@@ -20,7 +21,7 @@ enum class Role { headline, judged, shown, diagnostic };
 
 constexpr auto names_of(Better) { return std::array{"lower", "higher", "neither"}; }
 constexpr auto names_of(Side) { return std::array{"device", "host"}; }
-constexpr auto names_of(Noise) { return std::array{"steady", "launch", "extreme"}; }
+constexpr auto names_of(Noise) { return std::array{"steady", "machine", "launch", "extreme"}; }
 constexpr auto names_of(Role) { return std::array{"headline", "judged", "shown", "diagnostic"}; }
 
 struct Metric {

@@ -27,6 +27,7 @@ namespace {
 
 std::vector<Samples> observe(Gpu& gpu, const Case& /*benchmark*/) {
   const probes::Kernel kernel(read_host);
+  gpu.load(kernel.address());
   auto* const zero = gpu.flag();
   *zero = 0;
   std::vector<double> samples(8);

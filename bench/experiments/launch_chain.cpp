@@ -19,18 +19,18 @@
 namespace blocksched {
 namespace {
 
-std::vector<double> links(Gpu& gpu, const Case& benchmark, std::uint32_t shorter, std::uint32_t longer,
-                          const std::function<void(std::uint32_t)>& enqueue) {
+Samples links(Gpu& gpu, const Case& benchmark, std::uint32_t shorter, std::uint32_t longer,
+              const std::function<void(std::uint32_t)>& enqueue) {
   const auto streams = cuda::make_streams(static_cast<std::size_t>(benchmark.axis("streams").value_or(0)));
   std::vector<double> samples(std::max<std::size_t>(16, streams.size()));
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const Gpu::Redirect redirect(gpu, streams.empty() ? gpu.stream() : streams[i % streams.size()].get());
     samples[i] = time_a_link(gpu, shorter, longer, enqueue);
   }
-  return samples;
+  return {"time", "ns", samples, static_cast<int>(longer - shorter)};
 }
 
-std::vector<double> across_streams(Gpu& gpu, const Case& benchmark) {
+Samples across_streams(Gpu& gpu, const Case& benchmark) {
   const auto other = cuda::make_stream();
   const auto event = cuda::make_event(cudaEventDisableTiming);
   return links(gpu, benchmark, 4, 44, [&](std::uint32_t length) {
@@ -43,7 +43,7 @@ std::vector<double> across_streams(Gpu& gpu, const Case& benchmark) {
   });
 }
 
-std::vector<double> from_the_device(Gpu& gpu, const Case& benchmark) {
+Samples from_the_device(Gpu& gpu, const Case& benchmark) {
   const auto probe = probes::Relay::load();
   if (!probe) {
     throw Unsupported(
@@ -63,7 +63,7 @@ std::vector<double> from_the_device(Gpu& gpu, const Case& benchmark) {
   return samples;
 }
 
-std::vector<double> in_one_stream(Gpu& gpu, const Case& benchmark) {
+Samples in_one_stream(Gpu& gpu, const Case& benchmark) {
   const bool programmatic = benchmark.variant.ends_with("_pdl");
   const probes::Shape shape{.mode = programmatic ? probes::Mode::programmatic : probes::Mode::plain};
   const bool in_graph = benchmark.variant.starts_with("graph");
@@ -89,16 +89,17 @@ std::vector<double> in_one_stream(Gpu& gpu, const Case& benchmark) {
 
 std::vector<Samples> observe(Gpu& gpu, const Case& benchmark) {
   const auto& variant = benchmark.variant;
-  if (variant == "across_streams") return {{"time", "ns", across_streams(gpu, benchmark)}};
-  if (variant == "device") return {{"time", "ns", from_the_device(gpu, benchmark)}};
-  return {{"time", "ns", in_one_stream(gpu, benchmark)}};
+  if (variant == "across_streams") return {across_streams(gpu, benchmark)};
+  if (variant == "device") return {from_the_device(gpu, benchmark)};
+  return {in_one_stream(gpu, benchmark)};
 }
 
 const AxisSpec streams_axis{"streams", {8}, 1, 64};
 
-/// Graphs and programmatic launches repeat from process to process as well as block metrics do.
+/// Graphs and programmatic launches repeat from process to process as well as block metrics do, but have
+/// differed by a fifth between two machines.
 Variant steady(Variant variant) {
-  variant.noise = Noise::steady;
+  variant.noise = Noise::machine;
   return variant;
 }
 

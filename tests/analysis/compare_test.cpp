@@ -274,14 +274,28 @@ TEST(Compare, ARunWithNoJudgedRowIsJudgedOnAll) {
 }
 
 TEST(Compare, ChainsThatDifferBetweenTwoMachinesAreNoRegression) {
-  for (const auto& [usual, folder] : {std::pair{"h100_a", "h100-80gb-hbm3"}, {"h200_a", "h200"}}) {
-    const auto one = recorded_runs(usual).front();
-    const auto other = load_run(std::string(BLOCKSCHED_SOURCE "/results/") + folder + "/580.178.04/run.json");
-    EXPECT_NE(checked(one, other).status(), ExitStatus::regression) << folder;
-    EXPECT_NE(checked(other, one).status(), ExitStatus::regression) << folder;
+  for (const auto& [row, factor] :
+       {std::pair{"launch/chain/graph", 1.06}, {"launch/chain/graph_pdl", 1.26}}) {
+    const auto slower = scaled(recorded_run(), row, factor);
+    EXPECT_EQ(judgement_on(checked(recorded_run(), slower), row).verdict, regressed);
+    EXPECT_EQ(judgement_on(checked(recorded_run(), as_gpu(slower, 1)), row).verdict, undecided);
   }
-  const auto slower = as_gpu(scaled(recorded_run(), "launch/chain/graph", 1.06), 1);
-  EXPECT_EQ(judgement_on(checked(recorded_run(), slower), "launch/chain/graph").verdict, undecided);
+}
+
+TEST(Compare, TwoProcessesThatAgreeByChanceAreNoRegression) {
+  // From two runs of an unchanged H100.
+  const auto with_chain = [](double first, double second) {
+    auto run = part_of(recorded_run(), 0, 2);
+    auto& processes = row_in(run, "launch/chain/stream").processes;
+    processes[0].metrics["time"] = first;
+    processes[1].metrics["time"] = second;
+    return run;
+  };
+  const auto base = with_chain(1692.4, 1683.5);
+  EXPECT_EQ(judgement_on(checked(base, with_chain(1862.6, 1855.1)), "launch/chain/stream").verdict,
+            undecided);
+  EXPECT_EQ(judgement_on(checked(base, with_chain(2862.6, 2855.1)), "launch/chain/stream").verdict,
+            regressed);
 }
 
 TEST(Compare, SeparateMachinesOfOneModelShowNoRegression) {

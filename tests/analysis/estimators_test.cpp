@@ -156,6 +156,22 @@ TEST(Dispatch, GivesARateOnThePlateau) {
   EXPECT_EQ(result.metrics.size(), dispatch_metrics().size());
 }
 
+TEST(Dispatch, TakesTheTwoSpeedsOfFewSmsButNoInterruption) {
+  // From 16 SMs of an H100 under MPS, at two blocks an SM: 4.27 or 4.42 ns a block.
+  Sweep sweep{{413216,  1652896, 413216, 148768, 809920, 66112,   1057856, 2000000, 2000000, 264448,
+               1338848, 1338848, 148768, 264448, 66112,  1057856, 595040,  1652896, 809920,  595040},
+              {1770272, 7062848, 1773632, 640128,  3464864, 287232,  4522368, 8551072, 8544800, 1133088,
+               5930720, 5721344, 638944,  1133632, 295040,  4521024, 2544832, 7062848, 3464608, 2631904}};
+  const auto beside = [&sweep](double half_occupancy) {
+    return estimate_dispatch({2, sweep, line(8.4), line(3.4), line(half_occupancy)}, four_sms);
+  };
+  EXPECT_EQ(beside(2.4).status, Status::ok);
+  EXPECT_NEAR(beside(2.4).metrics.at("per_block"), 4.29, 0.03);
+  EXPECT_EQ(beside(3.4).status, Status::disturbed);
+  sweep.time_ns[4] += 1e6;
+  EXPECT_EQ(beside(2.4).status, Status::disturbed);
+}
+
 TEST(Dispatch, GivesNoRateElsewhere) {
   for (const auto& [result, limit] : {std::pair{dispatch(1.09, 1, 1.09), "turnaround"},
                                       {dispatch(0.677, 2, 1.33), "turnaround"},

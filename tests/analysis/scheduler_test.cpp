@@ -28,13 +28,27 @@ TEST(Times, AreDisturbedByAnotherThreadsTurn) {
   EXPECT_TRUE(warns(estimate_times({{"time", "ns", values}}, four_sms).warnings, WarningKind::busy_host));
 }
 
+TEST(Times, AreDisturbedByAStallOnEitherSideOfADifference) {
+  for (const double stall_ns : {1e6, -1e6}) {
+    std::vector<double> links(16, 1800);
+    links[3] += stall_ns / 160;
+    EXPECT_EQ(estimate_times({{"time", "ns", links, 160}}, four_sms).status, Status::disturbed);
+    std::vector<double> fills(32, 100);
+    fills[3] += stall_ns / 50;
+    EXPECT_TRUE(warns(estimate_means({{"fill", "ns", fills}}, four_sms).warnings, WarningKind::shared_gpu));
+  }
+}
+
 TEST(Times, UnderATimersTickAreMeans) {
-  EXPECT_EQ(estimate_means({{"fill", "ns", {0, 0, 0, 1024}}}, four_sms).metrics.at("fill"), 256);
+  const auto result = estimate_means({{"fill", "ns", {0, -1024, 0, 2048}}}, four_sms);
+  EXPECT_EQ(result.status, Status::ok);
+  EXPECT_EQ(result.metrics.at("fill"), 256);
 }
 
 TEST(Period, IsNoTurnaroundWhereSmsWaitForDispatch) {
   EXPECT_NEAR(estimate_period({line_of_period(320), line(0.6)}, four_sms).metrics.at("period"), 320, 0.01);
   EXPECT_THROW(estimate_period({line(0.6), line(0.6)}, four_sms), Unsupported);
+  EXPECT_THROW(estimate_period({line(0.66), line(0.6)}, four_sms), Unsupported);
 }
 
 /// Eight SMs. The first four share a counter and have gaps of 280, and the others 310.

@@ -35,7 +35,8 @@ class Faults : public Hopper {
     for (const auto& result : run.results) {
       for (const auto& metric : result.metrics) {
         const auto found = summarize(result).metric(metric.name);
-        if (!found || metric.role != Role::headline || metric.noise != Noise::steady) continue;
+        const bool repeats = metric.noise == Noise::steady || metric.noise == Noise::machine;
+        if (!found || metric.role != Role::headline || !repeats) continue;
         EXPECT_NEAR(found->value / value(quiet_, result.name, metric.name), 1, 0.01) << result.name;
         ++compared;
       }
