@@ -14,6 +14,10 @@ namespace {
 // Switching to another process and back takes longer than this.
 constexpr std::uint64_t shortest_pause_ns = 100'000;
 
+// The turns of one other process, or of several.
+constexpr double shortest_turn_ns = 1e6;
+constexpr double longest_turn_ns = 20e6;
+
 struct Timed {
   Period period;
   BlockRecord* block;
@@ -146,21 +150,73 @@ void flag_turns(std::span<Recording* const> processes) {
   }
 }
 
+auto kind_of(const Launch& launch) {
+  return std::tuple(launch.kernel, launch.record.blocks, launch.record.block_size);
+}
+
+using Kind = decltype(kind_of(Launch{}));
+
+/// The shortest and the longest block's length, in ns.
+std::pair<double, double> lengths_in(const Launch& launch) {
+  const auto length = [](const BlockRecord& block) { return block.exit - block.entry; };
+  const auto [shortest, longest] = std::ranges::minmax(launch.blocks, {}, length);
+  return {static_cast<double>(launch.ns_of(length(shortest))),
+          static_cast<double>(launch.ns_of(length(longest)))};
+}
+
+/// A launch of a single wave has no blocks before or after a pause. It shows against the kernel's other
+/// launches, if those are alike: a pause adds the same time to every block, where more work widens their
+/// spread too.
+void flag_among(std::span<const Launch* const> launches) {
+  std::vector<double> shortest;
+  std::vector<double> longest;
+  for (const auto* const launch : launches) {
+    std::tie(shortest.emplace_back(), longest.emplace_back()) = lengths_in(*launch);
+  }
+  const double usual_shortest = quantile(shortest, 0.5);
+  const double usual_longest = quantile(longest, 0.5);
+  const auto alike = std::ranges::count_if(
+      longest, [=](double ns) { return std::abs(ns - usual_longest) <= usual_longest / 4; });
+  if (4 * alike < 3 * std::ssize(launches)) return;
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    const double added = shortest[i] - usual_shortest;
+    if (added < std::max(shortest_turn_ns, usual_longest / 4) || added > longest_turn_ns ||
+        std::abs(longest[i] - usual_longest - added) > 0.02 * added) {
+      continue;
+    }
+    for (auto& block : launches[i]->blocks) block.flags |= BlockRecord::preempted;
+  }
+}
+
+void flag_whole_launches(const Recording& process) {
+  std::map<Kind, std::vector<const Launch*>> kinds;
+  const int sms = std::max(1, process.about().sm_count);
+  std::set<Kind> long_enough;
+  for (const auto& launch : process.launches) {
+    if (static_cast<double>(launch.period.length()) >= shortest_turn_ns) long_enough.insert(kind_of(launch));
+  }
+  for (const auto& launch : process.launches) {
+    // A few blocks that last longer are too easily the kernel's own doing.
+    if (2 * std::ssize(launch.blocks) > sms && long_enough.contains(kind_of(launch))) {
+      kinds[kind_of(launch)].push_back(&launch);
+    }
+  }
+  for (const auto& [kind, launches] : kinds) flag_among(launches);
+}
+
 /// A pause in a launch's first or last wave has no blocks on one side. It shows by its likeness to the pauses
 /// in other launches of that kernel and size.
 void flag_alike(const Recording& process) {
-  const auto kind = [](const Launch& launch) {
-    return std::tuple(launch.kernel, launch.record.blocks, launch.record.block_size);
-  };
-  std::map<decltype(kind(Launch{})), std::vector<double>> paused;
+  std::map<Kind, std::vector<double>> paused;
   for (const auto& launch : process.launches) {
     for (const auto& block : launch.blocks) {
-      if (is_preempted(block)) paused[kind(launch)].push_back(static_cast<double>(block.exit - block.entry));
+      if (is_preempted(block))
+        paused[kind_of(launch)].push_back(static_cast<double>(block.exit - block.entry));
     }
   }
   for (auto& [key, lengths] : paused) lengths = {quantile(lengths, 0.5)};
   for (const auto& launch : process.launches) {
-    const auto found = paused.find(kind(launch));
+    const auto found = paused.find(kind_of(launch));
     if (found == paused.end()) continue;
     const auto alike = [usual = found->second.front()](const BlockRecord& block) {
       return std::abs(static_cast<double>(block.exit - block.entry) / usual - 1) < 0.1;
@@ -190,6 +246,7 @@ void flag_preempted(std::span<Recording* const> processes) {
     bool any = false;
     for (const auto& launch : process->launches) any |= flag_silences(launch);
     if (any) flag_alike(*process);
+    flag_whole_launches(*process);
   }
   flag_turns(processes);
   for (const auto* const process : processes) std::ranges::for_each(process->launches, flag_warps);

@@ -142,6 +142,25 @@ TEST(Preemption, IsAPauseOfEverySmAndNotWorkThatVaries) {
   EXPECT_EQ(count(Analyzed({straggler.file()}).kernel("k").blocks.preempted), 0);
 }
 
+TEST(Preemption, OfASingleWaveShowsAgainstItsLike) {
+  const auto preempted = [](int odd_launches, std::uint64_t factor, std::uint64_t pause) {
+    Traced made;
+    for (int launch = 0; launch < 12; ++launch) {
+      made.launch("k");
+      for (int sm = 0; sm < 4; ++sm) {
+        const auto length = 100'000 + 3000 * static_cast<std::uint64_t>(sm);
+        made.block(sm, 50'000'000ULL * static_cast<unsigned>(launch),
+                   launch < odd_launches ? factor * length + pause : length);
+      }
+    }
+    return count(Analyzed({made.file()}).kernel("k").blocks.preempted);
+  };
+  EXPECT_EQ(preempted(2, 1, 2'400'000), 8);
+  EXPECT_EQ(preempted(2, 25, 0), 0);
+  EXPECT_EQ(preempted(5, 1, 2'400'000), 0);
+  EXPECT_EQ(preempted(2, 1, 40'000'000), 0);
+}
+
 TEST(Overlap, MatchesACountOfEveryNanosecond) {
   constexpr std::size_t steps = 60;
   constexpr std::uint64_t step = 1000;
@@ -217,6 +236,15 @@ TEST(RecordedProcesses, WithoutMpsTakeTurns) {
   EXPECT_NEAR(traced.analysis.sharing.turn_ns.value_or(0), 2.25e6, 0.2e6);
   EXPECT_EQ(traced.sessions[0].matches.at(1).same.size(), 45);
   EXPECT_LT(traced.kernel("child").blocks.cycles.cycles.back(), 250'000);
+}
+
+TEST(RecordedProcesses, ShowTheirPausesAloneAsTogether) {
+  const auto pair = recorded_pair("turns");
+  for (const auto& [file, kernel] : {std::pair{pair[0], "parent"}, {pair[1], "child"}}) {
+    const Analyzed alone({file});
+    EXPECT_EQ(count(alone.kernel(kernel).blocks.preempted), 400);
+    EXPECT_NEAR(mean(alone.kernel(kernel).blocks.cycles), 232'854, 2);
+  }
 }
 
 TEST(RecordedProcesses, UnderMpsRunTogetherOnSmsThatTheyMayNumberDifferently) {
