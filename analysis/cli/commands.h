@@ -18,7 +18,6 @@ namespace blocksched {
 struct Request {
   std::vector<std::string> files;
   Output output;
-  bool format_given = false;
   std::string out;
   RuleFlags rules;
   std::optional<unsigned> blocks_per_sm;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <map>
 
 #include "analysis/cli/arguments.h"
 #include "analysis/cli/commands.h"
@@ -37,10 +38,25 @@ struct Subcommand {
   Reply (*run)(const Request&);
 };
 
+/// The one asked for, or else the one that the output's name stands for.
+std::string format_for(const Subcommand& subcommand, const Request& request) {
+  if (!request.output.format.empty()) return request.output.format;
+  static const std::map<std::string, std::string> by_extension{{".csv", "csv"},     {".json", "json"},
+                                                               {".md", "markdown"}, {".tex", "latex"},
+                                                               {".xml", "junit"},   {".pftrace", "perfetto"}};
+  const auto offers = [&subcommand](const std::string& format) {
+    return std::ranges::count(subcommand.formats, format) > 0;
+  };
+  const auto named = by_extension.find(CLI::detail::to_lower(std::filesystem::path(request.out).extension()));
+  const bool known = named != by_extension.end() && offers(named->second);
+  if (request.anonymous && offers("run") && !request.table.any() && (!known || named->second == "json"))
+    return "run";
+  return known ? named->second : subcommand.formats.front();
+}
+
 ExitStatus execute(const Subcommand& subcommand, Request request) {
   request.output.colour = request.out.empty() && isatty(STDOUT_FILENO) != 0;
-  request.format_given = !request.output.format.empty();
-  if (!request.format_given) request.output.format = subcommand.formats.front();
+  request.output.format = format_for(subcommand, request);
   // A page goes into a folder, and all that is printed is its name.
   if (request.output.format == "html") {
     write_output("", subcommand.run(request).text);
@@ -52,6 +68,7 @@ ExitStatus execute(const Subcommand& subcommand, Request request) {
   if (writes_into(request.out, request.run)) throw BadInput("--out would overwrite the run");
   if (writes_into(request.out, request.rules.file)) throw BadInput("--out would overwrite the thresholds");
   if (!request.out.empty()) check_writable(request.out);
+  check_replaceable(request.out, request.output.format == "run");
   if (request.output.format == "perfetto" && request.output.colour) {
     throw BadInput("--format=perfetto is binary; give --out=FILE");
   }
@@ -79,7 +96,8 @@ CLI::App& add(CLI::App& app, const Subcommand& subcommand, Invocation& request) 
       .add_flag_callback(
           "--json", [&request] { request.output.format = "json"; }, "Short for --format=json")
       ->excludes(format);
-  command.add_option("--out", request.out, "Write to this file, not to standard output");
+  command.add_option("--out", request.out,
+                     "Write to this file, not to standard output. Its extension sets the default format");
   command.callback([subcommand, &request] { request.subcommand = subcommand; });
   return command;
 }

@@ -68,8 +68,7 @@ Reply export_command(const Request& request) {
   if (!traces.empty() && !runs.empty()) throw BadInput("runs and traces are exported apart");
   if (!traces.empty()) return export_traces(std::move(traces), request);
 
-  auto output = request.output;
-  if (request.anonymous && !request.format_given && !request.table.any()) output.format = "run";
+  const auto& output = request.output;
   const bool table = output.format == "latex" || output.format == "markdown" || request.table.any();
   if (table && (output.format == "json" || output.format == "run")) {
     throw BadInput("--table, --filter and --columns are for --format=latex, markdown and csv");

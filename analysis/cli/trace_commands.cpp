@@ -151,8 +151,7 @@ std::vector<SessionAnalysis> Traces::analyses() const {
 }
 
 void TraceFiles::read(const Bytes& bytes, const std::string& file) {
-  if (const auto text = bytes.text();
-      text.starts_with('{') && text.find("\"blocksched\"") != std::string_view::npos) {
+  if (is_run_file(bytes.text())) {
     throw BadInput(fmt::format("{}: a run, not a trace; read it with `blocksched show`", file));
   }
   if (auto program = parse_program(bytes, file)) {

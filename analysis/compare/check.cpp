@@ -118,10 +118,9 @@ std::vector<Source> stale_among(std::span<const Digest> runs) {
 }  // namespace
 
 ExitStatus Check::status() const {
-  auto status = absent.empty() ? ExitStatus::fine : ExitStatus::not_measured;
-  if (!no_baseline.empty() || !stale.empty() || comparisons.empty()) {
-    status = graver(status, ExitStatus::undecided);
-  }
+  const bool any_run = !comparisons.empty() || !no_baseline.empty();
+  auto status = absent.empty() && any_run ? ExitStatus::fine : ExitStatus::not_measured;
+  if (!no_baseline.empty() || !stale.empty()) status = graver(status, ExitStatus::undecided);
   for (const auto& comparison : comparisons) status = graver(status, comparison.status());
   // An undecided shift takes nothing from the GPUs' own verdicts.
   for (const auto& shift : shifts) {

@@ -69,12 +69,12 @@ RowDigest row_digest(const Result& result, const ControlValues& control, bool ju
   return row;
 }
 
-std::map<std::uint32_t, double> column(const SmTable& table, const char* name) {
+std::map<std::uint32_t, double> cells_of(const SmTable& table, const std::string& column) {
   std::map<std::uint32_t, double> values;
-  if (!table.columns.contains(name)) return values;
-  const auto& cells = table.columns.at(name);
+  if (!table.columns.contains(column)) return values;
+  const auto& cells = table.columns.at(column);
   for (std::size_t i = 0; i < std::min(cells.size(), table.sm.size()); ++i) {
-    if (const auto cell = cells[i]; cell && *cell >= 0 && *cell < 1e9) values[table.sm[i]] = *cell;
+    if (const auto cell = cells[i]) values[table.sm[i]] = *cell;
   }
   return values;
 }
@@ -91,24 +91,30 @@ std::vector<SmValue> sm_gaps_in(const Run& run) {
 
 }  // namespace
 
-std::vector<SmValue> sm_gaps(const Result& result) {
-  const auto* const observation = result.experiment == "scheduler/map" ? "map" : "gaps_by_sm";
-  std::map<std::uint32_t, std::vector<double>> gaps;
-  std::map<std::uint32_t, int> gpcs;
-  for (const auto* const table : observations_of<SmTable>(result, observation)) {
-    for (const auto& [sm, gap] : column(*table, "gap_mean")) {
-      if (gap > 0) gaps[sm].push_back(gap);
-    }
-    // Numbers of groups mean nothing between processes, so one process gives them all.
-    if (const auto own = column(*table, "gpc"); own.size() > gpcs.size()) {
-      gpcs.clear();
-      for (const auto& [sm, gpc] : own) gpcs[sm] = static_cast<int>(gpc);
-    }
+std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table,
+                                   const std::string& column) {
+  std::map<std::uint32_t, std::vector<double>> all;
+  for (const auto* const one : observations_of<SmTable>(result, table)) {
+    for (const auto& [sm, value] : cells_of(*one, column)) all[sm].push_back(value);
   }
-  std::vector<SmValue> sms;
-  sms.reserve(gaps.size());
-  for (const auto& [sm, values] : gaps) {
-    sms.push_back({sm, gpcs.contains(sm) ? std::optional(gpcs[sm]) : std::nullopt, quantile(values, 0.5)});
+  std::vector<SmValue> medians;
+  medians.reserve(all.size());
+  for (const auto& [sm, values] : all) medians.push_back({sm, std::nullopt, quantile(values, 0.5)});
+  return medians;
+}
+
+std::vector<SmValue> sm_gaps(const Result& result) {
+  const auto* const table = result.experiment == "scheduler/map" ? "map" : "gaps_by_sm";
+  // Numbers of groups mean nothing between processes, so one process gives them all.
+  std::map<std::uint32_t, double> gpcs;
+  for (const auto* const one : observations_of<SmTable>(result, table)) {
+    if (auto own = cells_of(*one, "gpc"); own.size() > gpcs.size()) gpcs = std::move(own);
+  }
+  std::erase_if(gpcs, [](const auto& cell) { return cell.second < 0 || cell.second >= 1e9; });
+  auto sms = medians_by_sm(result, table, "gap_mean");
+  std::erase_if(sms, [](const SmValue& one) { return one.value <= 0 || one.value >= 1e9; });
+  for (auto& one : sms) {
+    if (gpcs.contains(one.sm)) one.gpc = static_cast<int>(gpcs.at(one.sm));
   }
   return sms;
 }

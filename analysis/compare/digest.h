@@ -42,6 +42,9 @@ struct SmValue {
   double value = 0;  ///< The median over the processes.
 };
 
+/// Empty if the table has no such column.
+std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table, const std::string& column);
+
 /// The mean gaps in cycles, of the chip's map or a turnaround row.
 std::vector<SmValue> sm_gaps(const Result& result);
 

@@ -155,6 +155,7 @@ void examine(Group& group, std::size_t among) {
 }
 
 /// A node or two that were measured unlike the rest of their model have only themselves to be held against.
+/// The usual GPUs are no such minority beside an odd one on their own nodes.
 void doubt_minorities(std::vector<Group>& groups) {
   std::map<std::tuple<std::string, std::string, std::string>, std::vector<MetricNorm*>> rivals;
   for (auto& group : groups) {
@@ -162,7 +163,11 @@ void doubt_minorities(std::vector<Group>& groups) {
   }
   for (const auto& [name, all] : rivals) {
     for (auto* const one : all) {
-      if (all.size() == 1 || one->nodes.size() >= fewest_peers || !one->doubt.empty()) continue;
+      const auto within = [one](const MetricNorm* other) {
+        return other == one || (other->gpus < one->gpus && std::ranges::includes(one->nodes, other->nodes));
+      };
+      if (std::ranges::all_of(all, within) || one->nodes.size() >= fewest_peers || !one->doubt.empty())
+        continue;
       one->doubt = fmt::format(
           "{} cannot be held against the other GPUs of this model, which differ in CPU, set-up or method",
           fmt::join(one->nodes, " and "));

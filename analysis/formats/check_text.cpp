@@ -29,10 +29,8 @@ std::string value_text(const std::optional<Mean>& mean) { return mean ? rounded(
 
 /// Where no verdict is given, what the numbers say.
 std::string word_for(const Judgement& judgement, bool plain) {
-  if (!plain || judgement.verdict == Verdict::missing) return std::string(name_of(judgement.verdict));
-  if (judgement.numbers == Verdict::regressed) return "worse";
-  if (judgement.numbers == Verdict::improved) return "better";
-  return judgement.numbers == Verdict::unchanged ? "alike" : "unclear";
+  return plain && judgement.verdict != Verdict::missing ? numbers_word(judgement)
+                                                        : std::string(name_of(judgement.verdict));
 }
 
 /// Completes `row`. A change net of the host gets a row of its own, below.

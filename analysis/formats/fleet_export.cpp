@@ -28,8 +28,8 @@ struct Oddity {
   std::vector<const Digest*> gpus;
   std::optional<std::uint32_t> sm;
   MetricNorm about;
-  double value = 0;
-  double usual = 0;
+  std::optional<double> value;
+  std::optional<double> usual;
   std::string note;
 };
 
@@ -44,7 +44,7 @@ Record oddity_record(const Oddity& one) {
           {"unit", one.about.metric.unit},
           {"value", one.value},
           {"usual", one.usual},
-          {"off_percent", 100 * (one.value / one.usual - 1)},
+          {"off_percent", one.value && one.usual ? Record(100 * (*one.value / *one.usual - 1)) : Record()},
           {"note", one.note}};
 }
 
@@ -114,6 +114,24 @@ std::string fleet_json(const Fleet& fleet) {
                           {"incomplete", incomplete},
                           {"superseded", fleet.superseded}},
                    2);
+}
+
+std::string fleet_csv(const Fleet& fleet) {
+  std::vector<Record> records;
+  for (const auto& group : fleet.groups) {
+    std::ranges::move(outlier_records(group), std::back_inserter(records));
+    for (const auto& one : group.metrics) {
+      if (one.doubt.empty()) continue;
+      auto& record =
+          records.emplace_back(oddity_record({"undecided", group.model, {}, {}, one, {}, {}, one.doubt}));
+      record["host"] = fmt::format("{}", fmt::join(one.nodes, " "));
+    }
+  }
+  for (const auto& [gpu, what] : fleet.incomplete) {
+    records.push_back(
+        oddity_record({"incomplete", model_of(gpu->environment.gpu), {gpu}, {}, {}, {}, {}, what}));
+  }
+  return records_csv(records, oddity_record({}));
 }
 
 void add_norms(Document& document, const Group& group, const Output& output) {
@@ -207,12 +225,7 @@ std::string fleet_text(const Fleet& fleet, const Output& output) {
 
 std::string fleet_in(const Output& output, const Fleet& fleet) {
   if (output.format == "json") return fleet_json(fleet);
-  if (output.format != "csv") return fleet_text(fleet, output);
-  std::vector<Record> records;
-  for (const auto& group : fleet.groups) {
-    std::ranges::move(outlier_records(group), std::back_inserter(records));
-  }
-  return records_csv(records, oddity_record({}));
+  return output.format == "csv" ? fleet_csv(fleet) : fleet_text(fleet, output);
 }
 
 }  // namespace blocksched

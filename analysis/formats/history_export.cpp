@@ -98,6 +98,12 @@ Document history_document(const History& history, const Output& output) {
                       run.environment.host.name, run.file + (run.partial ? " (partial)" : "")});
     }
     document.table(rows, 5);
+    if (series.one_card &&
+        !std::ranges::is_sorted(series.runs, {}, [](const Source& run) { return run.environment.date; })) {
+      document.paragraph(
+          "The runs stand in the order of their drivers, which is not that of their dates. A step is from "
+          "the older driver to the newer, so going back undoes it.");
+    }
     if (series.runs.size() < 2) {
       document.paragraph("One run has no history.");
     } else {

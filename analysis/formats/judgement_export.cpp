@@ -41,6 +41,12 @@ std::string interval_text(const std::optional<Change>& change) {
                 : "-";
 }
 
+std::string numbers_word(const Judgement& judgement) {
+  if (judgement.numbers == Verdict::regressed) return "worse";
+  if (judgement.numbers == Verdict::improved) return "better";
+  return judgement.numbers == Verdict::unchanged ? "alike" : "unclear";
+}
+
 std::string explanation(const Judgement& judgement) {
   if (judgement.reason.empty()) return {};
   return judgement.reason + (judgement.remedy.empty() ? "." : ". To settle it, " + judgement.remedy + '.');
@@ -57,6 +63,7 @@ Record with_judgement(Record record, const Judgement& judgement) {
   record["side"] = name_of(judgement.metric.side);
   record["judged"] = judgement.judged;
   record["verdict"] = name_of(judgement.verdict);
+  record["numbers"] = judgement.change ? Record(numbers_word(judgement)) : Record();
   record["unit"] = judgement.metric.unit;
   side("baseline", judgement.base);
   side("new", judgement.now);

@@ -21,6 +21,9 @@ std::string metric_label(const Judgement& judgement);
 std::string change_text(const Judgement& judgement);
 std::string interval_text(const std::optional<Change>& change);
 
+/// "better", "worse", "alike" or "unclear", whatever the cause.
+std::string numbers_word(const Judgement& judgement);
+
 /// The reason and the remedy as sentences, or nothing.
 std::string explanation(const Judgement& judgement);
 

@@ -16,23 +16,36 @@ namespace {
 
 constexpr SizeLimit run_size_limit{std::uintmax_t{256} << 20, "256 MiB for a run"};
 constexpr int max_depth = 64;
+constexpr std::size_t max_parts = 20'000'000;  // A run at the size limit has about 12 million.
 constexpr std::size_t max_metrics = 256;
 constexpr std::size_t max_name_bytes = 1000;
 
 std::string_view without_code(std::string_view message) { return message.substr(message.find("] ") + 2); }
 
-/// Each open bracket would take the parser eighty bytes.
-bool nested_too_deep(std::string_view text) {
+/// Each list, object or string would take the parser up to eighty bytes.
+void check_structure(std::string_view text) {
   int depth = 0;
-  for (std::size_t at = 0; at < text.size() && depth <= max_depth; ++at) {
+  std::size_t parts = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"') {
       ++at;
       while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+    } else if (c == '[' || c == '{') {
+      ++depth;
+    } else {
+      depth -= static_cast<int>(c == ']' || c == '}');
+      continue;
     }
-    depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    if (depth > max_depth) {
+      throw BadInput(
+          fmt::format("not a blocksched run: it is nested deeper than the limit of {}", max_depth));
+    }
+    if (++parts > max_parts) {
+      throw BadInput(fmt::format(
+          "not a blocksched run: it has more lists, objects and strings than the limit of {}", max_parts));
+    }
   }
-  return depth > max_depth;
 }
 
 Json parse_json(std::string_view text) {
@@ -42,9 +55,7 @@ Json parse_json(std::string_view text) {
   }
   if (trimmed(text, " \t\r\n").empty()) throw BadInput("the file is empty");
   if (text.find('\0') != std::string_view::npos) throw BadInput("not UTF-8 text, as a run file is");
-  if (nested_too_deep(text)) {
-    throw BadInput(fmt::format("not a blocksched run: it is nested deeper than the limit of {}", max_depth));
-  }
+  check_structure(text);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -150,6 +161,12 @@ Run run_from(const Json& document) {
 }
 
 }  // namespace
+
+bool is_run_file(std::string_view text) {
+  return trimmed(text, "\xEF\xBB\xBF \t\r\n").starts_with('{') &&
+         text.find("\"blocksched\"") != std::string_view::npos &&
+         text.find("\"format_version\"") != std::string_view::npos;
+}
 
 std::string run_file_text(const Run& run) {
   Json document = google_benchmark_projection(run);

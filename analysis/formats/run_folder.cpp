@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "analysis/formats/run_file.h"
+#include "analysis/formats/trace_file.h"
 #include "analysis/model/error.h"
 
 namespace blocksched {
@@ -85,6 +86,16 @@ std::vector<Digest> read_digests(const std::vector<std::string>& paths, const Ru
   for (auto& helper : helpers) helper.get();
   throw_if_any(std::move(errors));
   return digests;
+}
+
+void check_replaceable(const fs::path& output, bool by_run) {
+  if (std::error_code ignored; !fs::is_regular_file(output, ignored)) return;
+  const auto bytes = map_file(output);
+  const bool trace = is_trace_file(bytes.text());
+  if (trace || (!by_run && is_run_file(bytes.text()))) {
+    throw BadInput(fmt::format("{} is a {}, and would be lost; name another output, or remove it first",
+                               output.string(), trace ? "trace" : "run"));
+  }
 }
 
 bool writes_into(const fs::path& output, const fs::path& input) {

@@ -23,4 +23,7 @@ std::vector<Digest> read_digests(const std::vector<std::string>& paths, const Ru
 /// Whether writing `output` would replace the file `input`, or put a run file into the folder `input`.
 bool writes_into(const std::filesystem::path& output, const std::filesystem::path& input);
 
+/// A measurement may not be repeatable, so nothing replaces a trace, and only a run a run. Throws `BadInput`.
+void check_replaceable(const std::filesystem::path& output, bool by_run);
+
 }  // namespace blocksched

@@ -102,21 +102,6 @@ Panel histogram_panel(const std::vector<Histogram>& histograms, std::vector<Curv
           .curves = std::move(curves)};
 }
 
-std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table,
-                                   const std::string& column) {
-  std::map<std::uint32_t, std::vector<double>> all;
-  for (const auto* const one : observations_of<SmTable>(result, table)) {
-    if (!one->columns.contains(column)) continue;
-    for (std::size_t i = 0; i < one->sm.size(); ++i) {
-      if (const auto value = one->columns.at(column)[i]) all[one->sm[i]].push_back(*value);
-    }
-  }
-  std::vector<SmValue> medians;
-  medians.reserve(all.size());
-  for (const auto& [sm, values] : all) medians.push_back({sm, std::nullopt, quantile(values, 0.5)});
-  return medians;
-}
-
 Panel sm_panel(const std::vector<SmValue>& sms, const std::string& quantity) {
   constexpr std::uint32_t ids_a_row = 16;
   std::map<std::pair<bool, std::int64_t>, std::vector<SmValue>> rows;

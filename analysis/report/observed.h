@@ -27,9 +27,6 @@ Histogram pooled_histogram(const Result& result, const std::string& name);
 Panel histogram_panel(const std::vector<Histogram>& histograms, std::vector<Curve> curves,
                       const std::string& what);
 
-/// Empty if the table has no such column.
-std::vector<SmValue> medians_by_sm(const Result& result, const std::string& table, const std::string& column);
-
 /// A cell for each of one or more SMs, in a row for each GPC where that is known.
 Panel sm_panel(const std::vector<SmValue>& sms, const std::string& quantity);
 

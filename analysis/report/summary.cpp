@@ -17,24 +17,24 @@ namespace {
 
 constexpr SheetLimits page_limits{5, max_report_runs};
 
-/// The headline benchmarks with a wide interval, and any other whose interval reaches zero.
-std::vector<std::string> wide_rows(const NamedRun& one) {
-  std::vector<std::string> benchmarks;
+void add_wide_intervals(const NamedRun& one, Notes& doubts) {
+  const std::string remedy = " More processes or a quieter host would narrow it.";
   for (const auto& quantity : headline_quantities({&one, 1})) {
     const auto estimate = cell_of(one.run, quantity.benchmark, quantity.metric).estimate;
     if (estimate && estimate->half_width > machine_threshold * estimate->value) {
-      benchmarks.push_back(quantity.benchmark);
+      doubts.add(quantity.benchmark,
+                 fmt::format("among the headline figures, the interval is wider than ±{:.0f}%.{}",
+                             100 * machine_threshold, remedy));
     }
   }
   for (const auto& result : one.run.results) {
     const auto* const headline = result.headline();
-    if (headline == nullptr || std::ranges::count(benchmarks, result.name) > 0) continue;
+    if (headline == nullptr) continue;
     if (const auto estimate = summarize(result).metric(headline->name);
         estimate && reaches_zero(*headline, *estimate)) {
-      benchmarks.push_back(result.name);
+      doubts.add(result.name, "the interval reaches zero." + remedy);
     }
   }
-  return benchmarks;
 }
 
 struct Standing {
@@ -59,12 +59,7 @@ Standing standing_of(const NamedRun& one) {
       doubts.add(result.name, fmt::format("warning ({}). {}", kind, advice(warning.kind)));
     }
   }
-  for (const auto& benchmark : wide_rows(one)) {
-    doubts.add(
-        benchmark,
-        fmt::format("the interval is wider than ±{:.0f}%. More processes or a quieter host would narrow it.",
-                    100 * machine_threshold));
-  }
+  add_wide_intervals(one, doubts);
   for (const auto& [notes, into] :
        {std::pair{&doubts, &standing.doubts}, {&unsupported, &standing.unsupported}}) {
     for (const auto& [sentence, rows] : notes->all()) into->push_back(prefixed(some_of(rows, {}), sentence));

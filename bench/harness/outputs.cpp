@@ -86,6 +86,7 @@ Outputs::Outputs(const Options& options, const Rank& rank, const std::string& uu
   }
   if (run != options.out) make_folder(fs::path(run).parent_path());
   if (!run.empty()) check_writable(run);
+  check_replaceable(run, options.out_format == "json");
 }
 
 void save_run(const std::string& path, const std::string& text, bool whole) {

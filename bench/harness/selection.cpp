@@ -88,10 +88,15 @@ Axis parse_axis(const std::string& text) {
 }
 
 std::function<bool(const std::string& name, bool judged)> filter_for(const std::string& filter) {
-  if (filter == "judged") {
-    return [](const std::string& name, bool judged) { return judged || name == host_control; };
-  }
   const bool negated = filter.starts_with('-');
+  if (filter.substr(negated ? 1 : 0) == "judged") {
+    return [negated](const std::string& name, bool judged) {
+      return (judged || name == host_control) != negated;
+    };
+  }
+  if (filter.find("judged") != std::string::npos) {
+    throw BadInput("--benchmark_filter: `judged` is no part of any name, and has to stand alone");
+  }
   const Pattern pattern(filter == "all" ? "" : filter.substr(negated ? 1 : 0), "--benchmark_filter");
   return [pattern, negated](const std::string& name, bool /*judged*/) {
     return pattern.matches(name) != negated;

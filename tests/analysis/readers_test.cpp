@@ -149,8 +149,10 @@ using FileLimits = Shell;
 TEST_F(FileLimits, AreCheckedBeforeAFileIsRead) {
   write("run.json", run_file_text(fuzz::costs_run()));
   ASSERT_EQ(sh("truncate -s 7G large && truncate -s 9G huge").status, 0);
+  ASSERT_EQ(sh("(echo [; yes {}, | head -n 20000000) > many").status, 0);
   for (const auto& [arguments, cause] : {std::pair{"show large", "256 MiB"},
                                          {"fleet large", "256 MiB"},
+                                         {"show many", "limit of 20000000"},
                                          {"analyze huge", "8 GiB"},
                                          {"fleet run.json --thresholds=/dev/zero", "64 KiB"},
                                          {"report run.json --style=/dev/zero", "1 MiB"},

@@ -263,7 +263,8 @@ TEST_F(ReportCli, ReplacesAnEarlierReportAndNothingElse) {
   write("site/index.html", "mine");
   expect_refusal("blocksched report run.json --out=site", 2, "would be lost");
   EXPECT_EQ(sh("ls -A site; cat site/index.html").out, "index.html\nmine");
-  expect_refusal("blocksched report run.json --out=run.json", 2, "cannot write the report");
+  expect_refusal("blocksched report run.json --out=site/index.html", 2, "cannot write the report");
+  expect_refusal("blocksched report run.json --out=run.json", 2, "would overwrite the input");
 }
 
 TEST_F(ReportCli, WorksWhenInstalledAndNamesWhatIsMissing) {

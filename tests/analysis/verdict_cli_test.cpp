@@ -47,8 +47,9 @@ TEST_F(Verdicts, JsonHoldsTheChangeItsIntervalAndWhatCouldHaveBeenSeen) {
 }
 
 TEST_F(Verdicts, ACsvWithNothingToReportKeepsItsHeader) {
-  EXPECT_THAT(sh("blocksched fleet old.json --format=csv").out,
-              testing::MatchesRegex("kind,model,[a-z_,]*\n"));
+  for (int gpu = 0; gpu < 3; ++gpu)
+    save("fleet/" + std::to_string(gpu) + ".json", as_gpu(recorded_run(), gpu));
+  EXPECT_THAT(sh("blocksched fleet fleet --format=csv").out, testing::MatchesRegex("kind,model,[a-z_,]*\n"));
   EXPECT_THAT(sh("blocksched history old.json $DATA/unchanged/h100_a/02.json --format=csv").out,
               testing::MatchesRegex("gpu,uuid,[a-z_,]*\n"));
 }
@@ -189,6 +190,92 @@ TEST_F(Verdicts, HistoryNamesTheDriver) {
               testing::ContainsRegex("590.1 .run 2. +launch/chain/graph time +regressed +580.178.04"));
   EXPECT_EQ(Json::parse(sh("blocksched history *.json --json").out)["series"][0]["steps"][0]["driver"],
             "590.1");
+}
+
+TEST_F(Verdicts, NoOutputReplacesAMeasurementOfAnotherKind) {
+  ASSERT_EQ(sh("cp \"$DATA\"/traced/mps_a.trace my.trace; chmod u+w my.trace").status, 0);
+  const auto run = read("old.json");
+  const auto trace = read("my.trace");
+  for (const std::string command :
+       {"blocksched export --format=csv new.json --out=", "blocksched fleet new.json --out=",
+        "scripted_bench --benchmark_out_format=csv --benchmark_out="}) {
+    expect_refusal(command + "old.json", 2, "old.json is a run");
+    expect_refusal(command + "my.trace", 2, "my.trace is a trace");
+  }
+  expect_refusal("scripted_bench --benchmark_out=my.trace", 2, "is a trace");
+  EXPECT_TRUE(read("old.json") == run && read("my.trace") == trace);
+  for (int again = 0; again < 2; ++again) {
+    EXPECT_EQ(sh("blocksched export new.json --anonymous --out=public.json").status, 0);
+    EXPECT_EQ(compare("--out=verdicts.json").status, 1);
+  }
+}
+
+TEST_F(Verdicts, TheOutputsNameSetsTheDefaultFormat) {
+  for (const auto& [arguments, file, begins] :
+       {std::tuple{"export old.json", "t.TEX", "tabular"},
+        {"export old.json --anonymous", "t.csv", "run,gpu,driver"},
+        {"export old.json --anonymous", "public.json", "format_version"},
+        {"export old.json --format=csv", "t.md", "run,gpu,driver"},
+        {"compare old.json new.json", "t.xml", "<testsuites"},
+        {"show old.json", "t.tex", "95% interval"}}) {
+    EXPECT_LE(sh(std::string("blocksched ") + arguments + " --out=" + file).status, 1);
+    EXPECT_THAT(read(file), HasSubstr(begins)) << arguments;
+  }
+}
+
+TEST_F(Verdicts, WholeNumbersAreDecimal) {
+  const std::string predict =
+      "blocksched predict old.json --blocks_per_sm=08 --duration_ns=500 --block_size=0256 ";
+  save("old.json", load_run(BLOCKSCHED_SOURCE "/results/h200/580.178.04/run.json"));
+  EXPECT_THAT(sh(predict + "--grid_size=010000").out, HasSubstr("10000 blocks of 256 threads"));
+  expect_refusal(predict + "--grid_size=1e6", 2, "no whole number");
+  EXPECT_EQ(sh("scripted_bench --processes=010 --benchmark_out=run.json").status, 0);
+  EXPECT_EQ(read_run("run.json").processes, 10);
+}
+
+TEST_F(Verdicts, BetweenArchitecturesTheDataSayWhatTheTextDoes) {
+  auto other = scaled(recorded_run(2), "launch/chain/graph", 0.7);
+  other.environment.gpu.name = "Other";
+  save("new.json", other);
+  EXPECT_THAT(compare("--format=csv").out,
+              HasSubstr("launch/chain/graph,time,device,true,undecided,better,"));
+}
+
+TEST_F(Verdicts, AHistoryAfterARollBackSaysWhichWayItRuns) {
+  save("new.json", with_driver(recorded_run(2), "570.1"));
+  EXPECT_THAT(sh("blocksched history old.json new.json").out, HasSubstr("order of their drivers"));
+  save("new.json", with_driver(recorded_run(2), "590.1"));
+  EXPECT_THAT(sh("blocksched history old.json new.json").out, Not(HasSubstr("order of their drivers")));
+}
+
+TEST_F(Verdicts, AFleetsCsvNamesWhatIsIncompleteOrUndecided) {
+  for (int gpu = 0; gpu < 8; ++gpu) {
+    auto run = as_gpu(recorded_run(), gpu);
+    run.partial = gpu == 5;
+    if (gpu == 0) run.environment.gpu.sms_seen = 120;
+    save("fleet/" + std::to_string(gpu) + ".json", run);
+  }
+  const auto csv = sh("blocksched fleet fleet --format=csv").out;
+  EXPECT_THAT(csv, testing::ContainsRegex("incomplete,[^\n]*node1,GPU-1005,[^\n]*the run is partial"));
+  EXPECT_THAT(csv, testing::ContainsRegex("undecided,[^\n]*node0,[^\n]*launch/call"));
+  EXPECT_THAT(csv, Not(testing::ContainsRegex("undecided,[^\n]*node1")));
+}
+
+TEST_F(Verdicts, ACheckThatMeasuredNothingIsIncomplete) {
+  save("before/a.json", recorded_run());
+  const auto finished = sh("GPUS= scripted_gpus --baseline=before");
+  EXPECT_EQ(finished.status, 3);
+  EXPECT_THAT(finished.out, HasSubstr("Verdict: incomplete"));
+}
+
+TEST_F(Verdicts, JudgedIsAWholeFilter) {
+  const auto rows = [this](const std::string& filter) {
+    return std::ranges::count(sh("scripted_gpus --benchmark_list_tests --benchmark_filter=" + filter).out,
+                              '\n');
+  };
+  EXPECT_GT(rows("judged"), 0);
+  EXPECT_EQ(rows("judged") + rows("-judged"), rows("all"));
+  expect_refusal("scripted_gpus '--benchmark_filter=judged|.'", 2, "stand alone");
 }
 
 }  // namespace
