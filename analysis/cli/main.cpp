@@ -49,8 +49,9 @@ std::string format_for(const Subcommand& subcommand, const Request& request) {
   };
   const auto named = by_extension.find(CLI::detail::to_lower(std::filesystem::path(request.out).extension()));
   const bool known = named != by_extension.end() && offers(named->second);
-  if (request.anonymous && offers("run") && !request.table.any() && (!known || named->second == "json"))
+  if (request.anonymous && offers("run") && !request.table.any() && (!known || named->second == "json")) {
     return "run";
+  }
   return known ? named->second : subcommand.formats.front();
 }
 

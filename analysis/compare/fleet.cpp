@@ -166,8 +166,9 @@ void doubt_minorities(std::vector<Group>& groups) {
       const auto within = [one](const MetricNorm* other) {
         return other == one || (other->gpus < one->gpus && std::ranges::includes(one->nodes, other->nodes));
       };
-      if (std::ranges::all_of(all, within) || one->nodes.size() >= fewest_peers || !one->doubt.empty())
+      if (std::ranges::all_of(all, within) || one->nodes.size() >= fewest_peers || !one->doubt.empty()) {
         continue;
+      }
       one->doubt = fmt::format(
           "{} cannot be held against the other GPUs of this model, which differ in CPU, set-up or method",
           fmt::join(one->nodes, " and "));

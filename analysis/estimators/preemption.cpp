@@ -210,8 +210,9 @@ void flag_alike(const Recording& process) {
   std::map<Kind, std::vector<double>> paused;
   for (const auto& launch : process.launches) {
     for (const auto& block : launch.blocks) {
-      if (is_preempted(block))
+      if (is_preempted(block)) {
         paused[kind_of(launch)].push_back(static_cast<double>(block.exit - block.entry));
+      }
     }
   }
   for (auto& [key, lengths] : paused) lengths = {quantile(lengths, 0.5)};

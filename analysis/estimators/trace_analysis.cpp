@@ -33,8 +33,9 @@ TraceAnalysis analyze_trace(const Recording& trace, std::optional<unsigned> bloc
   if (trace.process) {
     // The common timer tells pauses better than the cycles alone do.
     statistics.preempted_blocks = 0;
-    for (const auto blocks : launches)
+    for (const auto blocks : launches) {
       statistics.preempted_blocks += static_cast<std::uint64_t>(std::ranges::count_if(blocks, is_preempted));
+    }
     turnaround = {.reason =
                       "the tracer's own exit lies in every gap; blocksched_bench measures the turnaround"};
   } else if ((launch.flags & LaunchRecord::loose_probe) != 0) {

@@ -47,8 +47,9 @@ TEST_F(Verdicts, JsonHoldsTheChangeItsIntervalAndWhatCouldHaveBeenSeen) {
 }
 
 TEST_F(Verdicts, ACsvWithNothingToReportKeepsItsHeader) {
-  for (int gpu = 0; gpu < 3; ++gpu)
+  for (int gpu = 0; gpu < 3; ++gpu) {
     save("fleet/" + std::to_string(gpu) + ".json", as_gpu(recorded_run(), gpu));
+  }
   EXPECT_THAT(sh("blocksched fleet fleet --format=csv").out, testing::MatchesRegex("kind,model,[a-z_,]*\n"));
   EXPECT_THAT(sh("blocksched history old.json $DATA/unchanged/h100_a/02.json --format=csv").out,
               testing::MatchesRegex("gpu,uuid,[a-z_,]*\n"));

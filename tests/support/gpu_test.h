@@ -1,6 +1,7 @@
 // A test that needs a GPU, and skips visibly without one.
 #pragma once
 
+#include "bench/harness/cpus.h"
 #include "kernels/cuda/device.h"
 #include "tests/support/shell.h"
 
@@ -15,6 +16,12 @@ class GpuTest : public Shell {
       GTEST_SKIP() << error.what();
     }
   }
+
+  /// A `Gpu` pins its thread, and the programs that later tests start would inherit that one CPU.
+  void TearDown() override { run_on(cpus_); }
+
+ private:
+  std::vector<int> cpus_ = allowed_cpus();
 };
 
 /// A test of measured values, which a sanitizer's rewritten kernels cannot give.

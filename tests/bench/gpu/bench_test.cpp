@@ -1,4 +1,5 @@
 // blocksched_bench itself, on an otherwise idle GPU.
+#include <future>
 #include <thread>
 
 #include "analysis/estimators/summarize.h"
@@ -85,12 +86,25 @@ TEST_F(Bench, AWrongDeviceListsTheRightOnes) {
   expect_refusal("blocksched_bench --device=GPU-00000000-0000", 2, "none of the GPUs");
 }
 
+/// Keeps the GPU busy for a fifth of a second at a time. Its `Gpu` pins only its own thread.
+std::jthread neighbour(std::chrono::milliseconds rest) {
+  std::promise<void> ready;
+  const auto under_way = ready.get_future();
+  std::jthread thread([rest, ready = std::move(ready)](const std::stop_token& stop) mutable {
+    Gpu gpu("0");
+    ready.set_value();
+    while (!stop.stop_requested()) {
+      for (int i = 0; i < 20; ++i) gpu.watch(20'000'000);
+      std::this_thread::sleep_for(rest);
+    }
+  });
+  under_way.wait();
+  return thread;
+}
+
 TEST_F(Bench, ABusyNeighbourLeavesNoCleanLookingNumber) {
   if (cuda::compute_mode(0) != "default") GTEST_SKIP() << "the compute mode admits no neighbour";
-  Gpu neighbour("0");
-  const std::jthread busy([&neighbour](const std::stop_token& stop) {
-    while (!stop.stop_requested()) neighbour.watch(20'000'000);
-  });
+  const auto busy = neighbour({});
   for (const auto& result : measure("blocksched_bench --processes=1", 3).results) {
     const auto summary = summarize(result);
     EXPECT_EQ(summary.status, Status::disturbed) << result.name;
@@ -103,20 +117,18 @@ TEST_F(Bench, ANeighbourThatComesAndGoesLeavesNoWrongLaunchTime) {
   const std::string command =
       "blocksched_bench --benchmark_filter='^launch/(call|start|round_trip|event_pair)'";
   const auto alone = measure(command + " --processes=1");
-  Gpu neighbour("0");
-  const std::jthread busy([&neighbour](const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      for (int i = 0; i < 20; ++i) neighbour.watch(20'000'000);
-      std::this_thread::sleep_for(std::chrono::milliseconds(120));
-    }
-  });
+  const auto busy = neighbour(std::chrono::milliseconds(120));
   EXPECT_THAT(sh(command + " --processes=8 --benchmark_out=run.json").status, testing::AnyOf(0, 3));
+  std::map<Status, int> statuses;
   for (const auto& result : read_run("run.json").results) {
     for (const auto& process : result.processes) {
+      ++statuses[process.status];
       if (process.status != Status::ok) continue;
       EXPECT_LT(process.metrics.at("time"), 3 * value(alone, result.name, "time")) << result.name;
     }
   }
+  EXPECT_GT(statuses[Status::ok], 0);
+  EXPECT_GT(statuses[Status::disturbed], 0);
 }
 
 TEST_F(Hopper, UnderMpsWithHalfTheSmsTheRunGoesOn) {
