@@ -118,13 +118,15 @@ TEST_F(Bench, ANeighbourThatComesAndGoesLeavesNoWrongLaunchTime) {
       "blocksched_bench --benchmark_filter='^launch/(call|start|round_trip|event_pair)'";
   const auto alone = measure(command + " --processes=1");
   const auto busy = neighbour(std::chrono::milliseconds(120));
-  EXPECT_THAT(sh(command + " --processes=8 --benchmark_out=run.json").status, testing::AnyOf(0, 3));
+  EXPECT_THAT(sh(command + " --benchmark_out=shared.json").status, testing::AnyOf(0, 3));
   std::map<Status, int> statuses;
-  for (const auto& result : read_run("run.json").results) {
+  for (const auto& result : read_run("shared.json").results) {
     for (const auto& process : result.processes) {
       ++statuses[process.status];
       if (process.status != Status::ok) continue;
-      EXPECT_LT(process.metrics.at("time"), 3 * value(alone, result.name, "time")) << result.name;
+      // A blocking wait takes one of two times, 2.5 times apart; a neighbour's turn takes fifty times as
+      // long.
+      EXPECT_LT(process.metrics.at("time"), 5 * value(alone, result.name, "time")) << result.name;
     }
   }
   EXPECT_GT(statuses[Status::ok], 0);
