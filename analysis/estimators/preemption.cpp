@@ -168,6 +168,7 @@ std::pair<double, double> lengths_in(const Launch& launch) {
 /// launches, if those are alike: a pause adds the same time to every block, where more work widens their
 /// spread too.
 void flag_among(std::span<const Launch* const> launches) {
+  if (launches.size() < 4) return;
   std::vector<double> shortest;
   std::vector<double> longest;
   for (const auto* const launch : launches) {
