@@ -122,7 +122,8 @@ std::variant<Report, Silence> ChildProcess::next(std::chrono::milliseconds patie
       if (patience <= 0ms) return Silence::timed_out;
       continue;
     }
-    if (waiting[0].revents != 0) return Silence::interrupted;
+    // What the child has already reported is kept.
+    if (waiting[0].revents != 0 && (waiting[1].revents & POLLIN) == 0) return Silence::interrupted;
     std::array<char, 1 << 16> piece{};
     const auto bytes = read(waiting[1].fd, piece.data(), piece.size());
     if (bytes <= 0) return Silence::ended;

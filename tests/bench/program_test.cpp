@@ -162,8 +162,9 @@ TEST_F(Program, UnsupportedIsNoFailureButDisturbedIs) {
 
 TEST_F(Program, AnInterruptKeepsWhatIsFinishedAndMarksItPartial) {
   for (const std::string signal : {"INT", "TERM"}) {
-    const auto finished =
-        sh("rm -f hanging run.json" + start_hanging + "kill -" + signal + " $parent; wait $parent");
+    // The signal finds the finished rows' reports still in the pipe.
+    const auto finished = sh("rm -f hanging run.json; export STOP_PARENT=1" + start_hanging + "kill -" +
+                             signal + " $parent; kill -CONT $parent; wait $parent");
     EXPECT_EQ(finished.status, 3);
     EXPECT_THAT(finished.out, HasSubstr("PARTIAL"));
     const auto run = read_run("run.json");

@@ -80,6 +80,7 @@ std::unique_ptr<Instrument> open(const std::string& device) {
     if (flock(creat("context", 0600), LOCK_EX | LOCK_NB) != 0) throw CannotMeasure("the device is busy");
     static_cast<void>(std::atexit([] { usleep(50'000); }));
   }
+  if (std::getenv("STOP_PARENT") != nullptr) kill(getppid(), SIGSTOP);
   if (std::getenv("INTERRUPT_AT_EXIT") != nullptr) {
     static_cast<void>(std::atexit([] {
       usleep(100'000);  // The parent has seen the reports end.
