@@ -154,10 +154,12 @@ TEST(Diagnosis, ARunOfTheCardItselfGoesFirst) {
   MadeProgram made;
   simulate({}, 1000, made);
   auto program = made.read();
-  std::array all{costs(), costs()};
+  auto run = load_run(h100_file);
+  run.environment.gpu.uuid = "GPU-01234567-89ab-cdef-0123-456789abcdef";
+  std::array all{costs_of(run), costs_of(run)};
   EXPECT_TRUE(analyze_programs({&program, 1}, all).programs.front().by_other_card);
   EXPECT_EQ(program.gpus.at(0).card, std::string(32, '0'));
-  EXPECT_THAT(all.front().gpu.card, testing::MatchesRegex("[0-9a-f]{32}"));
+  EXPECT_EQ(all.front().gpu.card, "0123456789abcdef0123456789abcdef");
   all.back().gpu.card = program.gpus.at(0).card;
   EXPECT_FALSE(analyze_programs({&program, 1}, all).programs.front().by_other_card);
 }
