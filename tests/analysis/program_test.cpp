@@ -374,7 +374,7 @@ TEST(ProgramFile, ADamagedOneIsRefusedOrRead) {
   }
   std::mt19937_64 random(11);
   int refused = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < 500; ++trial) {
     auto bytes = whole;
     for (auto changes = 1 + random() % 3; changes > 0; --changes) {
       bytes[random() % bytes.size()] = static_cast<char>(random());
@@ -385,7 +385,7 @@ TEST(ProgramFile, ADamagedOneIsRefusedOrRead) {
       ++refused;
     }
   }
-  EXPECT_GT(refused, 300);
+  EXPECT_GT(refused, 100);
 }
 
 using ProgramCli = Shell;

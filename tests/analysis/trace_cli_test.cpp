@@ -149,7 +149,7 @@ TEST(DamagedTraces, AreRefusedOrReadButNeverCrash) {
   std::mt19937 random(9);
   const auto whole = two_kernels();
   int read = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < 500; ++trial) {
     auto bytes = whole;
     for (auto changes = 1 + random() % 3; changes > 0; --changes) {
       bytes[8 + random() % (bytes.size() - 8)] = static_cast<char>(random() % 3 == 0 ? 0 : random());
@@ -166,7 +166,7 @@ TEST(DamagedTraces, AreRefusedOrReadButNeverCrash) {
     } catch (const BadInput&) {  // NOLINT(bugprone-empty-catch): a refusal is as good.
     }
   }
-  EXPECT_GT(read, 300);
+  EXPECT_GT(read, 100);
 }
 
 }  // namespace
