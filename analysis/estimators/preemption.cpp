@@ -57,15 +57,21 @@ void flag_across(const Period& silence, std::span<const Timed> started, std::spa
   for (auto* const block : held) block->flags |= BlockRecord::preempted;
 }
 
-/// Whether it found any.
-bool flag_silences(const Launch& launch) {
-  if (launch.period.length() < shortest_pause_ns) return false;
+/// The shortest and the longest block's, in cycles.
+std::pair<std::uint64_t, std::uint64_t> lengths_in(const Launch& launch) {
   std::uint64_t shortest = UINT64_MAX;
   std::uint64_t longest = 0;
   for (const auto& block : launch.blocks) {
     shortest = std::min(shortest, block.exit - block.entry);
     longest = std::max(longest, block.exit - block.entry);
   }
+  return {shortest, longest};
+}
+
+/// Whether it found any.
+bool flag_silences(const Launch& launch) {
+  if (launch.period.length() < shortest_pause_ns) return false;
+  const auto [shortest, longest] = lengths_in(launch);
   if (launch.ns_of(longest - shortest) < shortest_pause_ns) return false;
 
   std::vector<Timed> by_start;
@@ -156,14 +162,6 @@ auto kind_of(const Launch& launch) {
 
 using Kind = decltype(kind_of(Launch{}));
 
-/// The shortest and the longest block's length, in ns.
-std::pair<double, double> lengths_in(const Launch& launch) {
-  const auto length = [](const BlockRecord& block) { return block.exit - block.entry; };
-  const auto [shortest, longest] = std::ranges::minmax(launch.blocks, {}, length);
-  return {static_cast<double>(launch.ns_of(length(shortest))),
-          static_cast<double>(launch.ns_of(length(longest)))};
-}
-
 /// A launch of a single wave has no blocks before or after a pause. It shows against the kernel's other
 /// launches, if those are alike: a pause adds the same time to every block, where more work widens their
 /// spread too.
@@ -172,7 +170,9 @@ void flag_among(std::span<const Launch* const> launches) {
   std::vector<double> shortest;
   std::vector<double> longest;
   for (const auto* const launch : launches) {
-    std::tie(shortest.emplace_back(), longest.emplace_back()) = lengths_in(*launch);
+    const auto [least, most] = lengths_in(*launch);
+    shortest.push_back(static_cast<double>(launch->ns_of(least)));
+    longest.push_back(static_cast<double>(launch->ns_of(most)));
   }
   const double usual_shortest = quantile(shortest, 0.5);
   const double usual_longest = quantile(longest, 0.5);
