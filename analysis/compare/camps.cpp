@@ -7,12 +7,12 @@
 namespace blocksched {
 namespace {
 
-using Camps = std::optional<std::pair<const Digest*, const Digest*>>;
-
 constexpr double standard_errors_apart = 4;
 
-/// The values ascend.
-Camps by_driver(const std::vector<GpuValue>& values, double threshold) {
+}  // namespace
+
+Camps camps_by_driver(std::vector<GpuValue> values, double threshold) {
+  std::ranges::sort(values, {}, &GpuValue::value);
   std::map<std::optional<std::string>, std::vector<const GpuValue*>> drivers;
   for (const auto& one : values) drivers[one.gpu->environment.gpu.driver_version].push_back(&one);
   std::vector<std::pair<const GpuValue*, double>> medians;
@@ -34,11 +34,9 @@ Camps by_driver(const std::vector<GpuValue>& values, double threshold) {
   return std::nullopt;
 }
 
-}  // namespace
-
 Camps two_camps(std::vector<GpuValue> values, const Norm& norm, double expected_spread) {
   std::ranges::sort(values, {}, &GpuValue::value);
-  if (auto camps = by_driver(values, norm.threshold)) return camps;
+  if (auto camps = camps_by_driver(values, norm.threshold)) return camps;
   const auto fewest = std::max<std::size_t>(2, values.size() / 5);
   for (auto upper = fewest; upper + fewest <= values.size(); ++upper) {
     if (values[upper].value >= values[upper - 1].value * (1 + norm.threshold)) {

@@ -17,9 +17,12 @@ struct GpuValue {
   double own_error;  ///< Relative.
 };
 
-/// A GPU of the lower camp and one of the upper, if the values have a gap wider than the threshold, differ by
-/// driver, or spread far more than healthy ones.
-std::optional<std::pair<const Digest*, const Digest*>> two_camps(std::vector<GpuValue> values,
-                                                                 const Norm& norm, double expected_spread);
+/// A GPU of the lower camp and one of the upper, if there are two.
+using Camps = std::optional<std::pair<const Digest*, const Digest*>>;
+
+Camps camps_by_driver(std::vector<GpuValue> values, double threshold);
+
+/// By driver, by a gap wider than the threshold, or by a spread far above that of healthy GPUs.
+Camps two_camps(std::vector<GpuValue> values, const Norm& norm, double expected_spread);
 
 }  // namespace blocksched

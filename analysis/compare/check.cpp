@@ -17,6 +17,7 @@ struct Changes {
   const Judgement* first;
   std::vector<Change> changes{};
   std::vector<Change> nets{};
+  std::size_t in_step = 0;  ///< GPUs with no net change, whose host control could explain theirs.
   std::set<std::string> hosts{};
 };
 
@@ -45,7 +46,7 @@ bool fades_net_of_hosts(const Changes& of, const Change& shift) {
   const auto fading = std::ranges::count_if(of.nets, [&](const Change& net) {
     return std::copysign(1.0, shift.log_ratio) * net.relative() < of.first->test.threshold;
   });
-  return 2 * fading > std::ssize(of.changes);
+  return 2 * (static_cast<std::size_t>(fading) + of.in_step) > of.changes.size();
 }
 
 std::vector<Changes> changes_by_metric(std::span<const Comparison> comparisons) {
@@ -66,6 +67,7 @@ std::vector<Changes> changes_by_metric(std::span<const Comparison> comparisons) 
       if (fresh) all.push_back({model, &judgement});
       all[entry->second].changes.push_back(*change);
       if (const auto& net = judgement.net) all[entry->second].nets.push_back(*net);
+      if (!judgement.net && judgement.cause) ++all[entry->second].in_step;
       all[entry->second].hosts.insert(comparison.now.environment.host.name);
     }
   }

@@ -20,6 +20,7 @@ struct Column {
   MetricNorm about;
   double threshold;
   std::vector<GpuValue> values{};
+  std::vector<double> run_errors{};  ///< Relative, and with the drift from run to run.
 };
 
 const std::string& node_of(const Digest* gpu) { return gpu->environment.host.name; }
@@ -59,8 +60,9 @@ class Columns {
       all.push_back({{row.name, reading.metric, cpu},
                      reading.threshold.value_or(default_threshold(reading.metric, true))});
     }
-    all[entry->second].values.push_back(
-        {&gpu, mean.value, mean.deviation / std::sqrt(mean.count) / mean.value});
+    auto& column = all[entry->second];
+    column.values.push_back({&gpu, mean.value, mean.deviation / std::sqrt(mean.count) / mean.value});
+    column.run_errors.push_back(mean.standard_error() / mean.value);
   }
 
   std::map<std::tuple<std::string, std::string, std::string, int, std::vector<Axis>>, std::size_t> known_;
@@ -83,8 +85,11 @@ void add_outliers(const Column& column, const Norm& norm, Group& group) {
                        }).gpu;
   std::map<std::string, std::size_t> gpus_on;
   std::map<std::pair<std::string, bool>, std::vector<GpuValue>> odd;
+  // Where most GPUs have a worse driver, the rest are not at fault.
+  const bool split = camps_by_driver(column.values, norm.threshold).has_value();
   for (const auto& one : column.values) {
     ++gpus_on[node_of(one.gpu)];
+    if (split && (one.value > norm.median) == (column.about.metric.better == Better::higher)) continue;
     if (norm.excludes(one.value, one.own_error)) {
       odd[{node_of(one.gpu), one.value > norm.median}].push_back(one);
     } else if (norm.excludes(one.value)) {
@@ -142,7 +147,9 @@ void examine(Group& group, std::size_t among) {
       about.doubt = slices_differ;
     } else {
       const auto independent = depends_on_machine(about.metric) ? about.nodes.size() : values.size();
-      const auto norm = norm_of(values, {column.threshold, expected_spread(about.metric), independent,
+      // On a restless host, one GPU differs from itself by more than like hosts do.
+      const double expected = std::max(expected_spread(about.metric), quantile(column.run_errors, 0.75));
+      const auto norm = norm_of(values, {column.threshold, expected, independent,
                                          std::max<std::size_t>(1, among / shares_of(about.metric))});
       const auto named = group.outliers.size();
       add_outliers(column, norm, group);

@@ -23,6 +23,8 @@ bool Norm::excludes(double value, double own_error) const {
 
 double Norm::limit() const { return std::max(threshold, std::expm1(factor * scale)); }
 
+double Norm::lower_limit() const { return std::min(-threshold, std::expm1(-factor * scale)); }
+
 Norm norm_of(std::vector<double> values, const NormPlan& plan) {
   for (double& value : values) value = std::log(value);
   const auto [median, spread] = robust_spread(std::move(values));

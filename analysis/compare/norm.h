@@ -19,6 +19,8 @@ struct Norm {
   [[nodiscard]] bool excludes(double value, double own_error = 0) const;
   /// The smallest excess, as a fraction, that it excludes.
   [[nodiscard]] double limit() const;
+  /// The same below the median, and so negative.
+  [[nodiscard]] double lower_limit() const;
 };
 
 struct NormPlan {

@@ -95,6 +95,7 @@ std::string fleet_json(const Fleet& fleet) {
                          {"doubt", doubt.empty() ? Record() : Record(doubt)},
                          {"median", norm ? Record(norm->median) : Record()},
                          {"spread_percent", norm ? Record(100 * norm->spread) : Record()},
+                         {"lower_limit_percent", norm ? Record(100 * norm->lower_limit()) : Record()},
                          {"limit_percent", norm ? Record(100 * norm->limit()) : Record()}});
     }
     groups.push_back({{"model", group.model},
@@ -143,10 +144,11 @@ void add_norms(Document& document, const Group& group, const Output& output) {
     auto& rows = by_cpu[one.cpu];
     if (rows.empty()) {
       rows.push_back({one.cpu.empty() ? "metric" : "on " + one.cpu, "unit", "GPUs", "median", "spread",
-                      "outlier beyond"});
+                      "outlier below", "or above"});
     }
     rows.push_back({label_of(one), one.metric.unit, std::to_string(one.gpus), rounded({one.norm->median}),
-                    signed_percent(one.norm->spread).substr(1), signed_percent(one.norm->limit())});
+                    signed_percent(one.norm->spread).substr(1), signed_percent(one.norm->lower_limit()),
+                    signed_percent(one.norm->limit())});
   }
   for (const auto& [cpu, rows] : by_cpu) document.table(rows, 2);
   for (const auto& [doubt, labels] : unjudged) {

@@ -1,5 +1,6 @@
 #include "analysis/compare/fleet.h"
 
+#include <bit>
 #include <numeric>
 
 #include "tests/support/shell.h"
@@ -67,6 +68,33 @@ TEST(Fleet, RealCardsOfOneModelAreNoOutliers) {
     const Examined examined(runs);
     EXPECT_GE(examined.fleet.groups.at(0).gpus.size(), 2);
     EXPECT_NE(examined.fleet.status(), ExitStatus::regression);
+  }
+}
+
+TEST(Fleet, OneMachinesDriftMakesNoOutlier) {
+  for (const std::string machine : {"h100_a", "h100_b", "h200_a", "h200_b"}) {
+    auto runs = recorded_runs(machine);
+    for (std::size_t i = 0; i < runs.size(); ++i) runs[i] = as_gpu(runs[i], 4 * static_cast<int>(i));
+    const auto digests = digests_of(runs);
+    int alarms = 0;
+    for (unsigned chosen = 0; chosen < 1U << digests.size(); ++chosen) {
+      if (std::popcount(chosen) != 5) continue;
+      std::vector<Digest> five;
+      for (std::size_t i = 0; i < digests.size(); ++i) {
+        if ((chosen >> i & 1U) != 0) five.push_back(digests[i]);
+      }
+      alarms += fleet_of(five).status() == ExitStatus::regression ? 1 : 0;
+    }
+    EXPECT_EQ(alarms, 0) << machine;
+    EXPECT_NE(fleet_of(digests).status(), ExitStatus::regression) << machine;
+  }
+}
+
+TEST(Fleet, TheFewOnABetterDriverAreNoOutliersButThoseOnAWorseOneAre) {
+  for (const auto& [slow, status] : {std::pair{6U, ExitStatus::undecided}, {3U, ExitStatus::regression}}) {
+    auto runs = with_scaled(healthy(10), 0, slow, "block/dispatch/block_size:32", 1.05);
+    for (std::size_t i = 0; i < slow; ++i) runs[i] = with_driver(runs[i], "590.1");
+    EXPECT_EQ(status_of(runs), status) << slow;
   }
 }
 
@@ -196,6 +224,14 @@ TEST(FleetCheck, TheCommonShiftShowsWhatNoSingleGpuCanAndIgnoresTheOddOne) {
     EXPECT_NEAR(shift.change.value().log_ratio, planted ? std::log(1.15) : 0, shift.change->margin(0.001));
   }
   EXPECT_NE(paired(before, with_scaled(after, 0, 64, host_control, 1.15)).status(), ExitStatus::regression);
+}
+
+TEST(FleetCheck, TheHostsDriftIsNoCommonShiftEvenWithTooFewProcessesToTakeItOut) {
+  auto before = healthy(32);
+  for (auto& run : before) run = part_of(run, 0, 3);
+  const auto slower = with_scaled(before, 0, 32, "launch/call", 1.15);
+  EXPECT_EQ(paired(before, slower).status(), ExitStatus::regression);
+  EXPECT_EQ(paired(before, with_scaled(slower, 0, 32, host_control, 1.09)).status(), ExitStatus::undecided);
 }
 
 TEST(FleetCheck, ARunFromBeforeItsHostsUpgradeIsStale) {
