@@ -9,7 +9,6 @@ namespace blocksched {
 namespace {
 
 using Runs = std::vector<const Digest*>;
-using MetricName = std::pair<std::string, std::string>;
 
 /// As numbers, part by part: 580.82.07 comes before 580.105.08.
 std::vector<long> version_parts(const std::string& version) {
@@ -55,32 +54,58 @@ bool begins_level(const Judgement& judgement) {
          (judgement.base && judgement.base->count < 2);
 }
 
-/// Judging against a level's first run, not the run before, also shows a creep of small steps.
+int weight_of(const Judgement& judgement) {
+  if (is_change(judgement.verdict)) return 2;
+  return judgement.verdict == Verdict::unchanged ? 0 : 1;
+}
+
+/// A comparison, with its judgements by name.
+struct Against {
+  Against(const Digest& base, const Digest& now, std::size_t shares)
+      : whole(compare_runs(base, now, shares)) {
+    for (auto& one : std::exchange(whole.judgements, {})) {
+      MetricName name{one.benchmark, one.metric.name};
+      judgements.emplace(std::move(name), std::move(one));
+    }
+  }
+
+  [[nodiscard]] const Judgement* on(const MetricName& name) const {
+    const auto found = judgements.find(name);
+    return found == judgements.end() ? nullptr : &found->second;
+  }
+
+  Comparison whole;
+  std::map<MetricName, Judgement> judgements;
+};
+
+/// Judging against a level's first run shows a creep of small steps. Judging against its last shows a step
+/// from one side of the level to the other, and one that an old difference would excuse.
 void follow(const Runs& runs, std::size_t at, std::size_t shares, std::map<MetricName, Level>& levels,
             Series& series) {
-  std::set<std::size_t> firsts;
-  for (const auto& [name, level] : levels) firsts.insert(level.first);
-  for (const auto first : firsts) {
-    const auto comparison = compare_runs(*runs[first], *runs[at], shares);
-    for (const auto& judgement : comparison.judgements) {
-      const auto found = levels.find({judgement.benchmark, judgement.metric.name});
-      if (found == levels.end() || found->second.first != first) continue;
-      auto& level = found->second;
-      if (judgement.verdict == Verdict::unchanged) {
-        level.last = at;
-        continue;
-      }
-      // Any difference since the level began may be the cause, and the driver only if it changed at this
-      // step.
-      Comparison around{Source(*runs[level.last]),
-                        comparison.now,
-                        comparison.circumstances,
-                        comparison.control,
-                        {judgement}};
-      around.circumstances.driver = driver_between(around.base.environment.gpu, around.now.environment.gpu);
-      series.steps.push_back({first, level.last, at, judgement, std::move(around)});
-      if (begins_level(judgement)) level = {at, at};
+  std::map<std::size_t, Against> made;
+  const auto against = [&](std::size_t base) -> const Against& {
+    return made.try_emplace(base, *runs[base], *runs[at], shares).first->second;
+  };
+  for (const auto& name : series.metrics) {
+    auto& level = levels.at(name);
+    const auto* const by_first = against(level.first).on(name);
+    if (by_first == nullptr) continue;
+    const auto* const by_last = against(level.last).on(name);
+    const bool from_last = by_last != nullptr && weight_of(*by_last) > weight_of(*by_first);
+    const auto& judgement = from_last ? *by_last : *by_first;
+    if (judgement.verdict == Verdict::unchanged) {
+      level.last = at;
+      continue;
     }
+    const auto base = from_last ? level.last : level.first;
+    const bool crept = is_change(judgement.verdict) && (by_last == nullptr || !is_change(by_last->numbers));
+    // Any difference since the base may be the cause, but of a single step only that step's driver.
+    const auto& whole = against(base).whole;
+    const auto& step = crept ? whole : against(level.last).whole;
+    Comparison around{step.base, whole.now, whole.circumstances, whole.control, {judgement}};
+    around.circumstances.driver = step.circumstances.driver;
+    series.steps.push_back({base, level.last, at, judgement, std::move(around), crept});
+    if (begins_level(judgement)) level = {at, at};
   }
 }
 
@@ -104,12 +129,12 @@ Series series_of(Runs runs, bool one_card, std::size_t shares) {
                                    .verdict = Verdict::missing,
                                    .reason = "it " + *flaw}});
         } else if (reading.mean) {
-          levels[{row.name, reading.metric.name}] = {at, at};
+          levels[series.metrics.emplace_back(row.name, reading.metric.name)] = {at, at};
         }
       }
     }
   }
-  series.metrics = levels.size();
+
   return series;
 }
 
@@ -118,7 +143,7 @@ Series series_of(Runs runs, bool one_card, std::size_t shares) {
 ExitStatus History::status() const {
   auto status = ExitStatus::fine;
   for (const auto& one : series) {
-    if (one.runs.size() < 2 || one.metrics == 0) status = graver(status, ExitStatus::undecided);
+    if (one.runs.size() < 2 || one.metrics.empty()) status = graver(status, ExitStatus::undecided);
     if (std::ranges::any_of(one.runs, &Source::partial)) status = graver(status, ExitStatus::not_measured);
     for (const auto& step : one.steps) status = graver(status, step.judgement.status());
   }
@@ -130,7 +155,8 @@ History history_of(std::span<const Digest> runs) {
   std::size_t shares = 0;
   for (const auto& run : runs) {
     models[model_of(run.environment.gpu)][card_of(run.environment.gpu.uuid)].push_back(&run);
-    shares += run.shares();
+    // Two comparisons a run, but none for the first and one for the second.
+    shares += run.shares() * (&run - runs.data() < 3 ? 1 : 2);
   }
   History history;
   for (const auto& [model, cards] : models) {

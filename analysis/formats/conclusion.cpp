@@ -64,7 +64,7 @@ std::string driver_sentence(const Comparison& comparison) {
   return fmt::format("The driver changed from {} to {}.", version(comparison.base), version(comparison.now));
 }
 
-std::string blame_sentence(const Comparison& comparison) {
+std::string blame_sentence(const Comparison& comparison, bool crept) {
   const auto& circumstances = comparison.circumstances;
   const bool on_host = std::ranges::any_of(comparison.judgements, [](const Judgement& one) {
     return one.status() == ExitStatus::regression && one.metric.side == Side::host;
@@ -85,6 +85,10 @@ std::string blame_sentence(const Comparison& comparison) {
   }
   if (circumstances.driver == Driver::unknown) {
     return "The regression cannot be put down to the driver, whose version is unknown." + rest;
+  }
+  if (crept) {
+    return fmt::format("The regression built up in small steps, and the driver may have a part in it. {}{}",
+                       driver_sentence(comparison), rest);
   }
   return rest.empty()
              ? "The regression came with the new driver, and nothing else that was recorded explains it."

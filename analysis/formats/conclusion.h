@@ -14,7 +14,7 @@ std::string driver_sentence(const Comparison& comparison);
 std::vector<std::string> findings_of(const Comparison& comparison);
 
 /// Whether the driver is to blame for a regression in this comparison.
-std::string blame_sentence(const Comparison& comparison);
+std::string blame_sentence(const Comparison& comparison, bool crept = false);
 
 /// A GPU that keeps the check from passing, whatever its metrics.
 struct Unpaired {

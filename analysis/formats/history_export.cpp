@@ -15,7 +15,7 @@ std::string driver_of(const Source& run) { return run.environment.gpu.driver_tex
 /// Why a step is undecided, or whether it is the driver's doing.
 std::string remark_on(const Step& step) {
   if (!step.judgement.reason.empty() || !step.around) return explanation(step.judgement);
-  if (step.judgement.verdict == Verdict::regressed) return blame_sentence(*step.around);
+  if (step.judgement.verdict == Verdict::regressed) return blame_sentence(*step.around, step.crept);
   return driver_sentence(*step.around);
 }
 
@@ -43,7 +43,7 @@ std::string history_json(const History& history) {
   for (const auto& series : history.series) {
     auto runs = Record::array();
     for (const auto& run : series.runs) runs.push_back(source_record(run));
-    all.push_back({{"runs", runs}, {"metrics", series.metrics}, {"steps", step_records(series)}});
+    all.push_back({{"runs", runs}, {"metrics", series.metrics.size()}, {"steps", step_records(series)}});
   }
   return json_text(Record{{"result", outcome_of(history.status())},
                           {"exit_status", static_cast<int>(history.status())},
@@ -80,8 +80,8 @@ void add_steps(Document& document, const Series& series, const Output& output) {
   }
   document.list(items);
   document.paragraph(fmt::format("{} of {} stayed unchanged throughout.",
-                                 series.metrics - std::min(series.metrics, moved.size()),
-                                 counted(series.metrics, "judged metric")));
+                                 series.metrics.size() - std::min(series.metrics.size(), moved.size()),
+                                 counted(series.metrics.size(), "judged metric")));
 }
 
 }  // namespace

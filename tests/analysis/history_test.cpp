@@ -1,6 +1,9 @@
 #include "analysis/compare/history.h"
 
+#include <random>
+
 #include "analysis/formats/conclusion.h"
+#include "analysis/formats/history_export.h"
 #include "tests/support/recorded.h"
 #include "tests/support/shell.h"
 
@@ -33,13 +36,46 @@ TEST(History, NamesTheDriverOfEachStepInTheOrderOfVersions) {
   EXPECT_EQ(steps_in(runs_of(
                 {{"590.1", 1}, {"580.105.08", 1.05}, {"580.82.07", 1}, {"570.1", 1}, {"580.126", 1.05}})),
             "580.105.08 regressed;590.1 improved;");
-  EXPECT_EQ(history_of(digests_of(recorded_runs("h100_a"))).series.at(0).metrics, 20);
+  EXPECT_EQ(history_of(digests_of(recorded_runs("h100_a"))).series.at(0).metrics.size(), 20);
   EXPECT_NE(history_of(digests_of(recorded_runs("h100_a"))).status(), ExitStatus::regression);
 }
 
 TEST(History, SeesACreepOfSmallSteps) {
   EXPECT_EQ(steps_in(runs_of({{"1", 1}, {"2", 1.004}, {"3", 1.008}, {"4", 1.012}, {"5", 1.016}})),
             "4 regressed;");
+}
+
+TEST(History, SeesAStepFromOneSideOfALevelToTheOther) {
+  EXPECT_EQ(steps_in(runs_of({{"1", 1}, {"2", 0.991}, {"3", 1.009}})), "3 regressed;");
+}
+
+TEST(History, AnOldDifferenceExcusesNoLaterStep) {
+  auto runs = runs_of({{"1", 1}, {"2", 1}, {"3", 1.5}});
+  runs[0].environment.gpu.memory_clock_mhz = 1000;
+  EXPECT_EQ(steps_in(runs), "3 regressed;");
+}
+
+TEST(History, NeverPassesWhatCompareCallsARegression) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> factor(0.988, 1.012);
+  int regressions = 0;
+  for (int trial = 0; trial < 30; ++trial) {
+    const auto runs =
+        runs_of({{"1", 1}, {"2", factor(random)}, {"3", factor(random)}, {"4", factor(random)}});
+    for (std::size_t i = 1; i < runs.size(); ++i) {
+      if (checked(runs[i - 1], runs[i]).status() != ExitStatus::regression) continue;
+      ++regressions;
+      EXPECT_EQ(history_of(digests_of(runs)).status(), ExitStatus::regression) << trial;
+    }
+  }
+  EXPECT_GE(regressions, 5);
+}
+
+TEST(History, ACreepAcrossDriversNeitherClearsNorBlamesOne) {
+  for (const auto* const middle : {"1", "2"}) {
+    const auto history = history_of(digests_of(runs_of({{"1", 1}, {middle, 1.008}, {"2", 1.011}})));
+    EXPECT_THAT(history_in({"text"}, history), HasSubstr("built up in small steps"));
+  }
 }
 
 TEST(History, ARollBackInventsNoSteps) {
