@@ -35,6 +35,11 @@ bool clocks_differ(std::optional<double> base, std::optional<double> now) {
   return base && now && std::abs(*now / *base - 1) > clock_tolerance;
 }
 
+/// The tag that the stand-ins of one anonymous export share. A real UUID has none.
+std::string export_of(const std::string& uuid) {
+  return uuid.starts_with(stand_in_prefix) ? uuid.substr(0, uuid.find('-')) : "";
+}
+
 /// What holds for a row's headline holds for its tail too.
 bool follows_machine(const RowDigest& row) {
   return std::ranges::any_of(row.readings, [](const Reading& one) {
@@ -104,6 +109,7 @@ Circumstances::Circumstances(const Digest& base, const Digest& now)
     : driver(driver_between(base.environment.gpu, now.environment.gpu)),
       other_model(model_of(base.environment.gpu) != model_of(now.environment.gpu)),
       other_card(card_of(base.environment.gpu.uuid) != card_of(now.environment.gpu.uuid)),
+      maybe_one_card(export_of(base.environment.gpu.uuid) != export_of(now.environment.gpu.uuid)),
       other_slice(other_card && base.environment.gpu.mig == true) {
   const auto old_fields = fields_of(base);
   const auto new_fields = fields_of(now);

@@ -64,7 +64,8 @@ struct Circumstances {
   Driver driver = Driver::same;
   bool other_model = false;
   bool other_card = false;
-  bool other_slice = false;  ///< Two MIG instances.
+  bool maybe_one_card = false;  ///< The UUIDs differ, but perhaps only as stand-ins do.
+  bool other_slice = false;     ///< Two MIG instances.
 };
 
 /// Equal for GPUs that are alike.

@@ -166,10 +166,11 @@ class Judge {
     judgement.wants_processes = judgement.judged && base.count >= fewest;
   }
 
+  /// The judgement comes with its cause, if the circumstances have one.
   void weigh(const RowDigest& before, const RowDigest& after, Mean base, Mean now,
              Judgement& judgement) const {
     judgement.change = change_between(base, now);
-    judgement.cause = comparison_.circumstances.cause(before, after, judgement.metric);
+
     const auto& old_sums = before.reading(judgement.metric.name)->beside_control;
     const auto& new_sums = after.reading(judgement.metric.name)->beside_control;
     if (!judgement.cause && comparison_.control && old_sums && new_sums) {
@@ -209,6 +210,25 @@ class Judge {
     }
   }
 
+  /// A difference between the runs may excuse a change, but is never the reason for a pass.
+  static void doubt_unless_plain_passes(const Judgement& plain, Judgement& judgement) {
+    if (judgement.verdict != Verdict::unchanged || plain.verdict == Verdict::unchanged) return;
+    judgement.verdict = Verdict::undecided;
+    judgement.reason = plain.reason;
+    judgement.remedy = plain.remedy;
+    judgement.wants_processes = plain.wants_processes;
+  }
+
+  static void doubt_if_maybe_one_card(Judgement& judgement) {
+    if (judgement.verdict != Verdict::unchanged || depends_on_machine(judgement.metric) ||
+        std::abs(judgement.relative().value_or(0)) < default_threshold(judgement.metric, false)) {
+      return;
+    }
+    judgement.verdict = Verdict::undecided;
+    judgement.reason = "the change would count on one card, and an anonymous run hides whether it is one";
+    judgement.remedy = "compare the original files";
+  }
+
   [[nodiscard]] std::optional<Judgement> judge(const RowDigest& before, const Reading& reading) const {
     const auto* const after = now_->row(before.name);
     const auto& circumstances = comparison_.circumstances;
@@ -229,7 +249,17 @@ class Judge {
                           static_cast<double>(std::max<std::size_t>(1, shares_)),
                       after == nullptr ? 1 : look_at(after->processes, now_->processes)};
     if (after != nullptr && judgement.base && judgement.now) {
-      weigh(before, *after, *judgement.base, *judgement.now, judgement);
+      auto plain = judgement;
+      judgement.cause = circumstances.cause(before, *after, reading.metric);
+      const bool excused = judgement.cause.has_value();
+      const auto base = *judgement.base;
+      const auto now = *judgement.now;
+      weigh(before, *after, base, now, judgement);
+      if (excused) {
+        weigh(before, *after, base, now, plain);
+        doubt_unless_plain_passes(plain, judgement);
+      }
+      if (circumstances.maybe_one_card && !reading.threshold) doubt_if_maybe_one_card(judgement);
       doubt_if_disturbed(before, *after, judgement);
     }
     const auto missing = hole(before, after, judgement);

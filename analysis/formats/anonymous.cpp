@@ -60,8 +60,8 @@ void make_anonymous(std::span<NamedRun> runs) {
   std::string times;
   for (const auto& one : runs) times += fmt::format("{} {} ", one.run.environment.date, one.run.wall_time_s);
   const auto tag = std::hash<std::string>{}(times) & 0xffffffU;
-  StandIns hosts(fmt::format("anon{:06x}-host", tag));
-  StandIns cards(fmt::format("anon{:06x}-gpu", tag));
+  StandIns hosts(fmt::format("{}{:06x}-host", stand_in_prefix, tag));
+  StandIns cards(fmt::format("{}{:06x}-gpu", stand_in_prefix, tag));
   for (std::size_t i = 0; i < runs.size(); ++i) {
     scrub_messages(runs[i].run);
     runs[i].name = fmt::format("run{}", i + 1);

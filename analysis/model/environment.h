@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace blocksched {
@@ -47,6 +48,9 @@ inline std::string without_maker(const std::string& name) {
 }
 
 inline std::string short_name(const GpuEnvironment& gpu) { return without_maker(gpu.name); }
+
+/// Begins what an anonymous run has for its host's name and its UUID.
+inline constexpr std::string_view stand_in_prefix = "anon";
 
 /// A UUID without GPU- or MIG-, in lower case.
 inline std::string card_of(std::string uuid) {

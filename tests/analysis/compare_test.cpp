@@ -1,5 +1,6 @@
 #include <random>
 
+#include "analysis/formats/anonymous.h"
 #include "analysis/formats/conclusion.h"
 #include "tests/support/recorded.h"
 #include "tests/support/shell.h"
@@ -128,6 +129,35 @@ TEST(Compare, AnotherHostExplainsOnlyWhatDependsOnIt) {
     EXPECT_EQ(verdict_on("launch/call", 1, edit), unchanged);
     EXPECT_EQ(verdict_on(turnaround_row, 1.03, edit), regressed);
   }
+}
+
+TEST(Compare, AnotherHostPassesNothingThatTheSameHostWouldNot) {
+  int doubted = 0;
+  for (const double control : {0.75, 0.92, 1.0, 1.3}) {
+    for (const double call : {0.95, 1.0, 1.09}) {
+      if (verdict_on("launch/call", call, control_times(control)) == unchanged) continue;
+      ++doubted;
+      const auto renamed = [control](blocksched::Run& run) {
+        control_times(control)(run);
+        run.environment.host.name = "other";
+      };
+      EXPECT_EQ(verdict_on("launch/call", call, renamed), undecided) << control << ' ' << call;
+    }
+  }
+  EXPECT_GE(doubted, 3);
+}
+
+TEST(Compare, AnonymityPassesNoRegression) {
+  const auto verdict = [](double factor, std::size_t together) {
+    std::vector<NamedRun> runs{{"a", recorded_run()}, {"b", scaled(recorded_run(2), turnaround_row, factor)}};
+    make_anonymous(std::span(runs).first(together));
+    make_anonymous(std::span(runs).subspan(together));
+    return judgement_on(checked(runs[0].run, runs[1].run), turnaround_row).verdict;
+  };
+  EXPECT_EQ(verdict(1.015, 2), regressed);
+  EXPECT_EQ(verdict(1.015, 1), undecided);
+  EXPECT_EQ(verdict(1.03, 1), regressed);
+  EXPECT_EQ(verdict(1.005, 1), unchanged);
 }
 
 TEST(Compare, TheHostControlCountsByItsSizeAndDirection) {
