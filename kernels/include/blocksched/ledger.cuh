@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "context.cuh"
 #include "device_side.cuh"
 #include "trace_output.h"
 
@@ -55,6 +56,7 @@ class Ledger {
   }
 
   [[nodiscard]] const std::string& path() const { return output_.path(); }
+  [[nodiscard]] void* context() const { return context_; }
   [[nodiscard]] const Losses& losses() const { return losses_; }
 
   Area plan(Planned launch, cudaStream_t stream) {
@@ -81,7 +83,13 @@ class Ledger {
   }
 
   void flush() {
-    const OnDevice on_device(device_);
+    // The caller may have launched in a context of its own on this GPU.
+    if (const auto* const own = current_context();
+        own != nullptr && own != context_ && current_device() == device_) {
+      check(cudaDeviceSynchronize(), "wait for the traced kernels");
+    }
+    const auto entered = enter(context_);
+    if (!entered) throw std::runtime_error("blocksched: the tracer's context is gone");
     check(cudaDeviceSynchronize(), "wait for the traced kernels");
     const Group launches = std::exchange(plain_, {});
     write(launches, stream_.take(slots_.get(), launches.slots).data());
@@ -98,17 +106,6 @@ class Ledger {
   struct Group {
     std::vector<Planned> launches;
     std::uint64_t slots = 0;
-  };
-
-  class OnDevice {
-   public:
-    explicit OnDevice(int device) { check(cudaSetDevice(device), "reach the tracer's GPU"); }
-    OnDevice(const OnDevice&) = delete;
-    OnDevice& operator=(const OnDevice&) = delete;
-    ~OnDevice() { static_cast<void>(cudaSetDevice(before_)); }
-
-   private:
-    int before_ = current_device();
   };
 
   static int current_device() {
@@ -239,6 +236,7 @@ class Ledger {
   std::uint64_t capacity_;
   std::uint64_t graph_capacity_;
   SideStream stream_;
+  void* context_ = current_context();  ///< Making the stream has given the thread one.
   Memory<Slot> slots_;
   Memory<Slot> graph_slots_;
   Memory<unsigned long long> graph_used_;

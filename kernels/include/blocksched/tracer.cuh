@@ -126,14 +126,14 @@ class Tracer {
       ledger_->flush();
       ledger_->end();
     } catch (...) {
-      ledger_.reset();
+      release();
       throw;
     }
     warn(ledger_->losses().dropped,
          "the buffer was full. Flush more often, or raise TracerOptions::bytes or graph_bytes");
     warn(ledger_->losses().missing,
          "the launch failed or had another shape than given, or the kernel lacks BLOCKSCHED_TRACE");
-    ledger_.reset();
+    release();
   }
 
  private:
@@ -156,6 +156,12 @@ class Tracer {
 #endif
     const std::scoped_lock alone(planning_);
     return {ledger_->plan({name, extent, record}, config.stream)};
+  }
+
+  void release() {
+    if (!ledger_) return;
+    const auto entered = trace::enter(ledger_->context());
+    ledger_.reset();
   }
 
   void warn(std::uint64_t blocks, const char* why) const {

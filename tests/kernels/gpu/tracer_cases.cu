@@ -1,4 +1,6 @@
 // Programs that tracer_test.cpp runs: `tracer_cases CASE FILE` traces one case into the file.
+#include <dlfcn.h>
+
 #include <blocksched/tracer.cuh>
 #include <functional>
 #include <map>
@@ -240,6 +242,37 @@ void many_waves(const std::string& file) {
   for (int count = 0; count < 10; ++count) tracer.launch("waves", wait, {30'000, 1024}, 200'000U);
 }
 
+template <class... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  void* const function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
+  if (function == nullptr || reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) != 0) {
+    throw std::runtime_error(std::string(name) + " failed");
+  }
+}
+
+void expect_context(void* wanted) {
+  void* current = nullptr;
+  call_driver("cuCtxGetCurrent", &current);
+  if (current != wanted) throw std::runtime_error("the tracer changed the thread's context");
+}
+
+/// Long kernels in a context of the program's own, flushed from it and from a thread that has none.
+void use_own_context(const std::string& file) {
+  void* own = nullptr;
+  call_driver("cuInit", 0U);
+  call_driver("cuCtxCreate_v2", &own, 0U, 0);
+  auto* const stream = new_stream();
+  Tracer tracer(file);
+  tracer.launch("own", wait, {10, 64, 0, stream}, 200'000'000U);
+  tracer.flush();
+  expect_context(own);
+  tracer.launch("own", wait, {10, 64, 0, stream}, 200'000'000U);
+  std::thread([&tracer] {
+    tracer.close();
+    expect_context(nullptr);
+  }).join();
+}
+
 void crash(const std::string& file) {
   Tracer tracer(file);
   tracer.launch("kept", wait, {10, 64}, 100U);
@@ -263,6 +296,7 @@ int main(int argc, char** argv) try {
       {"crowded", push_in},
       {"whole_sms", take_whole_sms},
       {"waves", many_waves},
+      {"context", use_own_context},
       {"crash", crash}};
   if (argc != 3) return 2;
   cases.at(argv[1])(argv[2]);

@@ -206,6 +206,12 @@ TEST_P(TracerUnderMps, NoTwoSmsAreTakenForOne) {
 
 INSTANTIATE_TEST_SUITE_P(Share, TracerUnderMps, testing::Values(100, 90, 50));
 
+TEST_F(Tracer, WaitsForTheProgramsOwnContextAndLeavesEachThreadsAsItWas) {
+  EXPECT_EQ(trace_case("context"), "");
+  EXPECT_EQ(launches().size(), 2);
+  expect_every_block_once();
+}
+
 TEST_F(Tracer, TheSanitizerFindsNothing) {
   if (sh("command -v compute-sanitizer").status != 0) GTEST_SKIP() << "compute-sanitizer is not on the PATH";
   for (const std::string name : {"divergent", "full_graph", "full", "misuse"}) {
