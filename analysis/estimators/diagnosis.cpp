@@ -98,6 +98,7 @@ struct Stretch {
   struct Thread {
     std::uint32_t last_call;
     double added = 0;
+    double own_code = 0;
   };
 
   std::map<std::uint32_t, Thread> threads{};
@@ -105,7 +106,8 @@ struct Stretch {
   double latency = 0;
   double plain = 0;
   double graph = 0;
-  double own_code = 0;
+  double own_code = 0;  ///< The most of any thread, since they run side by side.
+  std::uint32_t last_thread = 0;
 };
 
 struct Shape {
@@ -133,7 +135,7 @@ struct Kernels {
     std::array<Value, larger_by.size()> savings{};
   };
 
-  std::map<std::uint32_t, ByLaunch> by_launch;
+  std::map<std::string_view, ByLaunch> by_launch;
   std::map<Shape, ByDispatch> by_dispatch;
 };
 
@@ -153,7 +155,7 @@ class Diagnosis {
     const double saved = follow(step, late);
     const auto& work = *step.work;
     if (work.kind != WorkKind::kernel) return;
-    auto& kernel = kernels_->by_launch[work.name];
+    auto& kernel = kernels_->by_launch[program_->names[work.name]];
     ++kernel.count;
     kernel.total += ns_in(work);
     // After a pause, it is the host that sets the pace.
@@ -227,11 +229,23 @@ class Diagnosis {
     return !blocked && host_->barriers.between({step.call}, {step.call + 1}) == 0;
   }
 
+  /// Whether a thread that is new to the stretch launches soon after the last, with no wait for the GPU in
+  /// either.
+  [[nodiscard]] bool takes_over(const Step& step, double late) const {
+    const auto& call = program_->calls[step.call];
+    const auto since = program_->calls[stretch_.threads.at(stretch_.last_thread).last_call].end;
+    const auto& barriers = host_->barriers;
+    const auto waited = [&](std::uint32_t thread) {
+      return barriers.between(barriers.place_of(thread, since), barriers.place_of(thread, call.begin)) > 0;
+    };
+    return late <= longest_pause_ns && !waited(stretch_.last_thread) && !waited(call.thread);
+  }
+
   [[nodiscard]] bool continues(const Step& step, double late) const {
     if (stretch_.threads.empty()) return false;
     const auto& call = program_->calls[step.call];
     const auto thread = stretch_.threads.find(call.thread);
-    if (thread == stretch_.threads.end()) return call.end <= step.free_since;
+    if (thread == stretch_.threads.end()) return call.end <= step.free_since || takes_over(step, late);
     const auto [first, last] = std::minmax(thread->second.last_call, step.call);
     // A slow call that keeps the GPU waiting is loading the kernel, which a graph does too.
     const double pause = std::min(late, ns_between(program_->calls[first].end, program_->calls[last].end));
@@ -248,15 +262,19 @@ class Diagnosis {
     const double own = overlaps ? step.busy() : std::max(0.0, step.busy() - empty_ns_);
     if (stretch_.threads.empty()) {
       const double latency = std::min(ns_between(call.end, step.work->begin), costs_->start - costs_->call);
-      stretch_ = {{{call.thread, {step.call}}}, step.work->begin, latency, own, own};
+      stretch_ = {{{call.thread, {step.call}}}, step.work->begin, latency, own, own, 0, call.thread};
       return 0;
     }
-    auto& thread = stretch_.threads.try_emplace(call.thread, Stretch::Thread{step.call}).first->second;
+    // A new thread goes on from where the last one is.
+    auto heir = stretch_.threads.at(std::exchange(stretch_.last_thread, call.thread));
+    heir.last_call = step.call;
+    auto& thread = stretch_.threads.try_emplace(call.thread, heir).first->second;
     if (step.call > thread.last_call) {
       const CallSums::Place after_last{thread.last_call + 1};
       thread.added += host_->added.between(after_last, {step.call + 1});
-      stretch_.own_code += std::max(0.0, ns_between(program_->calls[thread.last_call].end, call.begin) -
-                                             host_->added.between(after_last, {step.call}));
+      thread.own_code += std::max(0.0, ns_between(program_->calls[thread.last_call].end, call.begin) -
+                                           host_->added.between(after_last, {step.call}));
+      stretch_.own_code = std::max(stretch_.own_code, thread.own_code);
       thread.last_call = step.call;
     }
     const double link = overlaps ? 0 : std::min(costs_->stream_chain, step.gap() + empty_ns_);
@@ -324,7 +342,7 @@ void add_kernels(Tables& tables, const Program& program, const Kernels& kernels)
   for (const auto& [name, kernel] : kernels.by_launch) {
     if (kernel.waited <= kernel.total) continue;
     tables.launch_bound.rows.push_back(
-        {program.names[name],
+        {std::string(name),
          {kernel.count, kernel.total, kernel.waited, program.cost ? Value(kernel.graph_saving) : Value()}});
   }
   order_rows(tables.launch_bound);

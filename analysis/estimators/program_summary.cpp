@@ -128,10 +128,11 @@ double graph_launches(const Program& program) {
 }  // namespace
 
 std::vector<ProgramTable> summary_tables(const Program& program) {
+  constexpr std::uint32_t not_ready = 600;  // A query's answer in both APIs, and no error.
   Tallies calls(program);
   auto in_calls = std::async(std::launch::async, [&] {
     for (const auto& call : program.calls) {
-      calls.add(call.name, {call.begin, call.end}, call.result == 0 ? 0 : 1);
+      calls.add(call.name, {call.begin, call.end}, call.result == 0 || call.result == not_ready ? 0 : 1);
     }
     return length_of(std::move(calls.periods));
   });

@@ -1,5 +1,7 @@
 #include "analysis/estimators/program_table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -102,6 +104,10 @@ std::vector<ProgramTable> over_ranks(std::span<const std::vector<ProgramTable>* 
         ProgramTable{model.key, model.title, model.columns, {}, model.lead, model.upright});
     for (const auto& alike : rows) {
       auto& row = table.rows.emplace_back(ProgramRow{alike.front().second->name, {}});
+      // Where no process counts as 0, the mean of a few would pass for that of all.
+      if (table.upright && alike.size() < programs.size()) {
+        row.name += fmt::format(" ({} of {} processes)", alike.size(), programs.size());
+      }
       for (std::size_t column = 0; column < table.columns.size(); ++column) {
         add_column(row, alike, column, table.columns[column].over_ranks, programs.size());
       }

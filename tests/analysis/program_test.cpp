@@ -105,6 +105,52 @@ TEST(Diagnosis, TheSavingIsThatOfTheUnrecordedProgram) {
   }
 }
 
+/// A thousand launches of 3 µs, one every 10 µs, by so many threads in turn.
+MadeProgram in_turn(std::uint32_t threads, bool waits = false) {
+  MadeProgram made;
+  made.notes.push_back(cost_of(0));
+  for (std::uint64_t i = 0; i < 1000; ++i) {
+    const auto now = 10'000 * (i + 1);
+    made.thread = static_cast<std::uint32_t>(i % threads);
+    made.launch("kernel", now, now + 3000, now + 7000, now + 7000 + empty_kernel);
+    if (waits) made.call("cudaStreamSynchronize", now + 3000, now + 9000);
+  }
+  return made;
+}
+
+TEST(Diagnosis, ThreadsThatLaunchInTurnSaveAsMuchAsOne) {
+  for (const std::uint32_t threads : {1U, 2U, 4U}) {
+    const auto gpu = analysis_of(in_turn(threads)).at("gpus").at(0);
+    EXPECT_EQ(gpu.at("graph_saving_ns"), 999 * (10'000 - 800)) << threads;
+    // Each thread's code runs beside the others'.
+    EXPECT_NEAR(gpu.at("graph_saving_with_code_ns"), 1000.0 / threads * 3000, 40'000) << threads;
+    EXPECT_EQ(analysis_of(in_turn(threads, true)).at("gpus").at(0).at("graph_saving_ns"), 0) << threads;
+  }
+}
+
+TEST(Diagnosis, KernelsOfOneNameAreOneRowAndAQueryIsNoError) {
+  auto made = in_turn(1);
+  made.names.emplace_back("kernel");
+  for (auto& work : std::span(made.work).first(500))
+    work.name = static_cast<std::uint32_t>(made.names.size() - 1);
+  made.call("cudaStreamQuery", 20'000'000, 20'000'100);
+  made.calls.back().result = 600;
+  auto other = made;
+  other.header["pid"] = 8;
+  const auto analysis = analysis_of(std::vector{made.read("a"), other.read("b")});
+  ASSERT_EQ(analysis.at("processes").at(0).at("launch_bound").size(), 1);
+  EXPECT_EQ(analysis.at("launch_bound").at(0).at("count"), 1000);
+  for (const auto& call : analysis.at("calls")) EXPECT_EQ(call.at("errors"), 0);
+}
+
+TEST(Diagnosis, TheMeanOfSomeProcessesGpusSaysSo) {
+  auto two_gpus = in_turn(1);
+  two_gpus.header["pid"] = 8;
+  two_gpus.work.front().device = 1;
+  const auto gpus = analysis_of(std::vector{in_turn(1).read("a"), two_gpus.read("b")}).at("gpus");
+  EXPECT_EQ(gpus.at(0).at("name"), "GPU (1 of 2 processes)");
+}
+
 TEST(Diagnosis, IdlenessIsPutDownToWhatTheHostDid) {
   MadeProgram made;
   made.notes.push_back(cost_of(1000));
