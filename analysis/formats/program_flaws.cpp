@@ -57,10 +57,10 @@ void add_rank_flaws(std::vector<std::string>& flaws, const JobAnalysis& job) {
     recordings.insert(one.program->recording);
   }
   const int size = *sizes.rbegin();
-  if (size <= 1 && recordings.size() > 1) {
+  if (size == 1 && recordings.size() > 1) {
     flaws.push_back(fmt::format("These traces are from {} separate recordings.", recordings.size()));
   }
-  if (job.programs.size() == 1 || size <= 1) return;
+  if (job.programs.size() == 1 || size == 1) return;
   if (sizes.size() > 1 || ranks.size() < job.programs.size()) {
     flaws.emplace_back(
         "These are not one process for each rank of one job: ranks repeat, or the jobs' sizes differ.");

@@ -170,7 +170,7 @@ std::vector<std::string> meanings_in(const Program& program) {
 }  // namespace
 
 std::string process_name(const Program& program) {
-  return program.ranks > 1 ? fmt::format("rank {}", program.rank) : fmt::format("process {}", program.pid);
+  return program.ranks != 1 ? fmt::format("rank {}", program.rank) : fmt::format("process {}", program.pid);
 }
 
 std::string brief_name(const std::string& name) {

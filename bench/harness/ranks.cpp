@@ -81,8 +81,9 @@ Rank rank_by(const Variables& variables) {
   }
   for (const auto* const name : {"PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
     if (const auto number = variable(name)) {
-      const int ranks = std::max(*number + 1, variable("PMI_SIZE").value_or(1));
-      return {*number, ranks, 0, 1, ranks > 1};
+      const auto size = variable("PMI_SIZE");
+      const int ranks = std::max(*number + 1, size.value_or(1));
+      return {*number, ranks, 0, 1, ranks > 1, size.has_value()};
     }
   }
   return {};

@@ -16,6 +16,7 @@ struct Rank {
   int on_node = 0;  ///< Its number among the ranks of its node.
   int node_ranks = 1;
   bool shares_node = false;  ///< Or may, where the launcher does not say.
+  bool counted = true;  ///< Otherwise the launcher does not say, and `ranks` is the least that they can be.
 
   /// This rank's part of the node's GPUs. Where ranks outnumber them, it is one that another rank has too.
   [[nodiscard]] std::vector<std::string> share_of(const std::vector<std::string>& gpus) const;

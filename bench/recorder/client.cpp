@@ -90,7 +90,7 @@ bool Client::read_header() {
   header_ = {{"program", std::filesystem::path(command.empty() ? "" : command.front()).filename().string()},
              {"host", describe_host().name},
              {"rank", rank_.number},
-             {"ranks", rank_.ranks},
+             {"ranks", rank_.counted ? rank_.ranks : 0},
              {"recording", recording_number()},
              {"start_ns", start_of(pid_)}};
   std::string magic(trace::magic.size(), '\0');

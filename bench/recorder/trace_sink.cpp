@@ -59,8 +59,9 @@ std::string TracePaths::path_of(const Rank& rank, pid_t pid) const {
   const auto number = std::to_string(rank.number);
   const auto path = filled_in(
       pattern_, {{"{host}", describe_host().name}, {"{rank}", number}, {"{pid}", std::to_string(pid)}});
-  return rank.ranks > 1 && pattern_.find("{rank}") == std::string::npos ? with_part(path, "rank" + number)
-                                                                        : path;
+  return (rank.ranks > 1 || !rank.counted) && pattern_.find("{rank}") == std::string::npos
+             ? with_part(path, "rank" + number)
+             : path;
 }
 
 std::string TracePaths::claim(const Rank& rank, pid_t pid) {

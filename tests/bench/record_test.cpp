@@ -102,12 +102,13 @@ TEST_F(Record, ProcessesAndRanksGetFilesOfTheirOwn) {
     done
     unset OMPI_COMM_WORLD_LOCAL_RANK
     blocksched_record --out=d.trace -- env SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=3 python3 send.py
+    PMIX_RANK=0 blocksched_record --out=e.trace -- python3 send.py
     blocksched_record -- python3 send.py 100000 --token=secret
     grep -l secret *.trace
     LC_ALL=C ls *.trace */*.trace | sed -E 's/(pid|-)[0-9]+/\1N/')")
                 .out,
             "a.pidN.trace\na.trace\nb.rank0.trace\nb.rank1.trace\nc0/c.trace\nc1/"
-            "c.trace\nd.rank3.trace\npython3-N.trace\n");
+            "c.trace\nd.rank3.trace\ne.rank0.trace\npython3-N.trace\n");
   EXPECT_EQ(parsed(sh("blocksched analyze b.rank1.trace --json")).at("summary").at("kernels"), 50);
 }
 
