@@ -79,7 +79,7 @@ Durations durations_of(std::span<const Launch* const> launches, std::span<BlockR
   for (const auto* const launch : launches) {
     for (const auto& one : launch->*records) {
       (is_preempted(one) ? preempted : cycles).add(one.exit - one.entry);
-      if (!is_preempted(one) && launch->ns_a_cycle > 0) ns.add(launch->ns_of(one.exit - one.entry));
+      if (!is_preempted(one) && launch->ns_a_cycle > 0) ns.add(launch->ns_of(one));
     }
   }
   return {cycles.histogram(), ns.histogram(), preempted.histogram()};

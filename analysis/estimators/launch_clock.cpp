@@ -1,5 +1,7 @@
 #include "analysis/estimators/launch_clock.h"
 
+#include <blocksched/sm_clocks.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -11,10 +13,9 @@
 namespace blocksched {
 namespace {
 
-// A warp may wait this long between its reads of the two clocks, as for an instruction that is not cached.
-constexpr double read_skew_ns = 400;
-// A span shows the clock if its error is no more than this share of it.
-constexpr double precision = 0.01;
+using trace::clock_precision;
+using trace::read_skew_ns;
+
 // In a longer pause between launches the GPU may change its clock.
 constexpr std::uint64_t longest_idle_ns = 1'000'000;
 
@@ -25,7 +26,8 @@ struct Span {
 
   /// Nothing if the span is too short or no clock's. `expected` stands unless the span rules it out.
   [[nodiscard]] std::optional<double> ns_a_cycle(double expected, double error_ns) const {
-    if (ns * precision < error_ns || ns > 20 * cycles || 5 * ns < cycles) return std::nullopt;
+    if (ns * clock_precision < error_ns || cycles <= 0 || !trace::is_sm_clock(ns / cycles))
+      return std::nullopt;
     return std::abs(ns - cycles * expected) <= error_ns ? expected : ns / cycles;
   }
 };
@@ -57,7 +59,7 @@ std::optional<double> clock_across(std::span<Launch* const> launches, double exp
 void set_by_neighbours(std::vector<Launch*> launches, double usual, double error_ns) {
   const auto start = [](const Launch* launch) { return launch->blocks.front().start_ns; };
   std::ranges::sort(launches, {}, start);
-  const auto long_enough = static_cast<std::uint64_t>(5 * error_ns / precision);
+  const auto long_enough = static_cast<std::uint64_t>(5 * error_ns / clock_precision);
   for (auto first = launches.begin(); first != launches.end();) {
     auto last = first + 1;
     const auto follows = [&] {
@@ -86,8 +88,8 @@ void refine_starts(Launch& launch, double tick_ns) {
       const auto& block = launch.blocks[i];
       if (block.flags != 0) continue;
       const auto j = std::exchange(last_on.try_emplace(block.sm, i).first->second, i);
-      const double apart = ns_between(launch.blocks[j].entry, block.entry) * launch.ns_a_cycle;
-      const double bound = later[j] + apart - precision * std::abs(apart) -
+      const double apart = ns_between(launch.blocks[j].entry, block.entry) * launch.clock_of(block);
+      const double bound = later[j] + apart - clock_precision * std::abs(apart) -
                            ns_between(launch.blocks[j].start_ns, block.start_ns);
       if (bound < tick_ns + read_skew_ns) later[i] = std::max(later[i], std::min(bound, tick_ns));
     }

@@ -164,25 +164,29 @@ using Kind = decltype(kind_of(Launch{}));
 
 /// A launch of a single wave has no blocks before or after a pause. It shows against the kernel's other
 /// launches, if those are alike: a pause adds the same time to every block, where more work widens their
-/// spread too.
+/// spread too, and a lower clock adds no cycles.
 void flag_among(std::span<const Launch* const> launches) {
   if (launches.size() < 4) return;
   std::vector<double> shortest;
   std::vector<double> longest;
+  std::vector<double> cycles;
   for (const auto* const launch : launches) {
     const auto [least, most] = lengths_in(*launch);
+    cycles.push_back(static_cast<double>(least));
     shortest.push_back(static_cast<double>(launch->ns_of(least)));
     longest.push_back(static_cast<double>(launch->ns_of(most)));
   }
   const double usual_shortest = quantile(shortest, 0.5);
   const double usual_longest = quantile(longest, 0.5);
+  const double usual_cycles = quantile(cycles, 0.5);
   const auto alike = std::ranges::count_if(
       longest, [=](double ns) { return std::abs(ns - usual_longest) <= usual_longest / 4; });
   if (4 * alike < 3 * std::ssize(launches)) return;
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const double added = shortest[i] - usual_shortest;
     if (added < std::max(shortest_turn_ns, usual_longest / 4) || added > longest_turn_ns ||
-        std::abs(longest[i] - usual_longest - added) > 0.02 * added) {
+        std::abs(longest[i] - usual_longest - added) > 0.02 * added ||
+        (cycles[i] - usual_cycles) * launches[i]->ns_a_cycle < added / 2) {
       continue;
     }
     for (auto& block : launches[i]->blocks) block.flags |= BlockRecord::preempted;

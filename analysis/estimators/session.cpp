@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/estimators/preemption.h"
 #include "analysis/model/error.h"
@@ -30,22 +31,14 @@ bool same_trace(const Recording& a, const Recording& b) {
 
 }  // namespace
 
-std::string Session::process_name(std::size_t process) const {
-  if (!timed()) return processes[process]->file;
-  const auto pid_of = [](const Recording* one) { return one->process ? one->process->pid : 0; };
-  const auto pid = pid_of(processes[process]);
-  const auto alike = std::ranges::count(processes, pid, pid_of);
-  return alike == 1 ? std::to_string(pid) : fmt::format("{}#{}", pid, process + 1);
-}
-
 std::string Session::name_of(KernelId kernel) const {
   const auto& name = processes[kernel.process]->kernels[kernel.kernel];
-  return processes.size() == 1 ? name : fmt::format("{} (process {})", name, process_name(kernel.process));
+  return processes.size() == 1 ? name : fmt::format("{} (process {})", name, names[kernel.process]);
 }
 
 std::string Session::name_of(Place place) const {
   return place.process == 0 ? fmt::format("SM {}", place.sm)
-                            : fmt::format("SM {} of process {}", place.sm, process_name(place.process));
+                            : fmt::format("SM {} of process {}", place.sm, names[place.process]);
 }
 
 std::vector<Session> sessions_of(std::span<Recording> recordings) {
@@ -67,7 +60,14 @@ std::vector<Session> sessions_of(std::span<Recording> recordings) {
     }
     known->processes.push_back(&recording);
   }
+  std::map<std::int64_t, int> files_of;
+  for (const auto& one : recordings) files_of[one.about().pid] += one.process ? 1 : 0;
   for (auto& session : sessions) {
+    for (const auto* const one : session.processes) {
+      const auto pid = one->about().pid;
+      auto& name = session.names.emplace_back(one->process ? std::to_string(pid) : one->file);
+      if (one->process && files_of[pid] > 1) name += fmt::format("#{}", one - recordings.data() + 1);
+    }
     if (session.timed()) complete(session);
   }
   return sessions;

@@ -30,14 +30,16 @@ struct Session {
   Period period{};
   std::uint64_t error_ns = 0;  ///< A record's true start is up to this much later than it says.
 
+  /// Each process's pid, with its place among all the files where pids repeat, as for one process on two
+  /// GPUs. The file stands for an unknown pid.
+  std::vector<std::string> names{};
+
   [[nodiscard]] bool timed() const { return processes.front()->process.has_value(); }
   [[nodiscard]] Place place_of(std::size_t process, const Launch& launch, std::uint16_t sm) const {
     if (process == 0) return {0, sm};
     const auto found = matches[process].same.find(&launch);
     return {found == matches[process].same.end() || found->second.contains(sm) ? process : 0, sm};
   }
-  /// Its pid, with its place among the files where pids repeat. The file stands for an unknown pid.
-  [[nodiscard]] std::string process_name(std::size_t process) const;
   /// With the process, if there are several.
   [[nodiscard]] std::string name_of(KernelId kernel) const;
   [[nodiscard]] std::string name_of(Place place) const;

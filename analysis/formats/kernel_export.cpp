@@ -55,7 +55,7 @@ Record overlap_record(const Session& session, const Overlap& overlap, std::size_
   auto sms = Record::array();
   for (const auto& [sm, ns] : overlap.on_sm_ns) sms.push_back({{"sm", sm}, {"ns", ns}});
   return {{"kernel", session.processes[process]->kernels[own.kernel]},
-          {"other_process", session.process_name(other.process)},
+          {"other_process", session.names[other.process]},
           {"other_kernel", session.processes[other.process]->kernels[other.kernel]},
           {"on_gpu_ns", overlap.on_gpu_ns},
           {"on_sms", sms}};
@@ -64,7 +64,7 @@ Record overlap_record(const Session& session, const Overlap& overlap, std::size_
 }  // namespace
 
 Record kernel_record(const Session& session, const KernelStatistics& kernel) {
-  Record record{{"process", session.process_name(kernel.id.process)},
+  Record record{{"process", session.names[kernel.id.process]},
                 {"kernel", session.processes[kernel.id.process]->kernels[kernel.id.kernel]},
                 {"launches", kernel.launches},
                 {"replays", kernel.replays},
@@ -106,7 +106,7 @@ void add_process(Record& record, const SessionAnalysis& analysis, std::size_t pr
   if (!about) return;
   const auto& match = session.matches[process];
   const auto& sharing = analysis.sharing;
-  record["process"] = {{"name", session.process_name(process)},
+  record["process"] = {{"name", session.names[process]},
                        {"mps", about->mps},
                        {"sm_count", about->sm_count},
                        {"launches_on_other_sms", process == 0 ? Record() : Record(match.differing)},

@@ -33,8 +33,8 @@ std::string process_line(const Session& session, std::size_t index) {
   const auto& recording = *session.processes[index];
   const auto process = recording.about();
   const auto* const mps = process.mps == true ? "under MPS" : "without MPS";
-  return fmt::format("{}: process {}, {}, with {} SMs; {} recorded", recording.file,
-                     session.process_name(index), process.mps ? mps : "MPS unknown", process.sm_count,
+  return fmt::format("{}: process {}, {}, with {} SMs; {} recorded", recording.file, session.names[index],
+                     process.mps ? mps : "MPS unknown", process.sm_count,
                      counted(recording.blocks(), "block"));
 }
 
@@ -43,7 +43,7 @@ std::string identity_line(const Session& session, std::size_t index) {
   std::set<std::uint16_t> exceptions;
   for (const auto& [launch, ids] : same) exceptions.insert(ids.begin(), ids.end());
   auto line = fmt::format("Process {} numbers the SMs as process {} does in {} of {} launches",
-                          session.process_name(index), session.process_name(0), same.size(), launches);
+                          session.names[index], session.names[0], same.size(), launches);
   if (!exceptions.empty()) line += fmt::format(", but for {}", counted(exceptions.size(), "id"));
   if (same.size() < launches) {
     line += fmt::format("; {} differ, and {} cannot be told", differing, launches - same.size() - differing);

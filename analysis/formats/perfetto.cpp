@@ -32,7 +32,7 @@ using Slices = std::map<std::pair<Place, bool>, std::vector<Slice>>;
 void add_slices(Writer& writer, Lanes lanes, std::vector<Slice>& slices, const Session& session, bool warps) {
   std::ranges::sort(slices, {}, &Slice::begin);
   for (const auto& [begin, record, launch, process, name] : slices) {
-    const Period period{begin, begin + launch->ns_of(record->exit - record->entry)};
+    const Period period{begin, begin + launch->ns_of(*record)};
     Details details;
     details.add(Key::launch,
                 static_cast<std::uint64_t>(launch - session.processes[process]->launches.data()));

@@ -11,8 +11,7 @@ namespace blocksched {
 namespace {
 
 std::string row_start(const Session& session, std::size_t process, std::size_t kernel) {
-  return csv_text(session.process_name(process)) + ',' +
-         csv_text(session.processes[process]->kernels[kernel]);
+  return csv_text(session.names[process]) + ',' + csv_text(session.processes[process]->kernels[kernel]);
 }
 
 void write_rows(const Session& session, const Launch& launch, const std::string& start, bool warps,
@@ -30,7 +29,7 @@ void write_rows(const Session& session, const Launch& launch, const std::string&
     cell(one.sm);
     cell(one.start_ns - session.period.begin, session.timed());
     cell(one.exit - one.entry);
-    cell(launch.ns_of(one.exit - one.entry), launch.ns_a_cycle > 0);
+    cell(launch.ns_of(one), launch.ns_a_cycle > 0);
     text.push_back(',');
     if (one.flags != 0) text.append(flag_words(one.flags));
     cell(one.entry);

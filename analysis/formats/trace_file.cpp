@@ -82,7 +82,18 @@ class RecordingReader {
     if (is(Chunk::warps, sizeof(BlockRecord)) && !launches.empty() && launches.back().warps.empty()) {
       return read_records(chunk.records, launches.back().warps);
     }
+    if (is(Chunk::clocks, sizeof(double)) && !launches.empty() && launches.back().clocks.empty()) {
+      return read_clocks(chunk.records, launches.back());
+    }
     unexpected(chunk);
+  }
+
+  bool read_clocks(std::uint64_t count, Launch& launch) {
+    launch.clocks = cursor_.take_some<double>(count);
+    if (!std::ranges::all_of(launch.clocks, [](double one) { return one == 0 || trace::is_sm_clock(one); })) {
+      damaged(fmt::format("launch {} has a clock that is no SM's", result_.launches.size() - 1));
+    }
+    return launch.clocks.size() == count;
   }
 
   bool read_name(std::uint64_t bytes) {

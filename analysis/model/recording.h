@@ -35,17 +35,26 @@ struct Launch {
   LaunchRecord record;
   std::size_t kernel = 0;  ///< Among the recording's.
   std::span<BlockRecord> blocks{};
-  std::span<BlockRecord> warps{};  ///< In the order of their blocks.
-  double ns_a_cycle = 0;           ///< 0 where no clock is known.
-  Period period{};                 ///< Empty where the common timer was not read.
+  std::span<BlockRecord> warps{};    ///< In the order of their blocks.
+  double ns_a_cycle = 0;             ///< 0 where no clock is known.
+  Period period{};                   ///< Empty where the common timer was not read.
+  std::span<const double> clocks{};  ///< By block id, where the clock moved: its own `ns_a_cycle`, or 0.
 
-  [[nodiscard]] std::uint64_t ns_of(std::uint64_t cycles) const {
-    const double ns = static_cast<double>(static_cast<std::int64_t>(cycles)) * ns_a_cycle;
+  /// A warp has its block's.
+  [[nodiscard]] double clock_of(const BlockRecord& one) const {
+    return one.block < clocks.size() && clocks[one.block] > 0 ? clocks[one.block] : ns_a_cycle;
+  }
+  [[nodiscard]] std::uint64_t ns_of(std::uint64_t cycles) const { return ns_at(ns_a_cycle, cycles); }
+  [[nodiscard]] std::uint64_t ns_of(const BlockRecord& one) const {
+    return ns_at(clock_of(one), one.exit - one.entry);
+  }
+  [[nodiscard]] static std::uint64_t ns_at(double clock, std::uint64_t cycles) {
+    const double ns = static_cast<double>(static_cast<std::int64_t>(cycles)) * clock;
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): nothing here is negative, and llround is a call.
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(ns + 0.5));
   }
   [[nodiscard]] Period period_of(const BlockRecord& one) const {
-    return {one.start_ns, one.start_ns + ns_of(one.exit - one.entry)};
+    return {one.start_ns, one.start_ns + ns_of(one)};
   }
 };
 

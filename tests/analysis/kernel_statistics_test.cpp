@@ -161,6 +161,29 @@ TEST(Preemption, OfASingleWaveShowsAgainstItsLike) {
   EXPECT_EQ(preempted(2, 1, 40'000'000), 0);
 }
 
+TEST(Preemption, IsNotALowerClock) {
+  Traced made;
+  for (unsigned launch = 0; launch < 12; ++launch) {
+    made.launch("k");
+    for (int sm = 0; sm < 4; ++sm) made.block(sm, 50'000'000ULL * launch, 5'000'000);
+    made.record().clock_sms = 1;
+    made.record().clock_cycles = 5'000'000;
+    made.record().clock_ns = launch < 2 ? 6'600'000 : 5'000'000;
+  }
+  const Analyzed analyzed({made.file()});
+  EXPECT_EQ(count(analyzed.kernel("k").blocks.preempted), 0);
+  EXPECT_EQ(analyzed.kernel("k").blocks.ns.cycles.back(), 6'600'000);
+}
+
+TEST(Sessions, OneProcessOnTwoGpusHasTwoNames) {
+  const auto first = Traced(7).launch("k").block(0, 0, 100).file();
+  auto second = first;
+  second.replace(second.find(R"("uuid":"u")"), 10, R"("uuid":"v")");
+  const Analyzed analyzed({first, second});
+  EXPECT_EQ(analyzed.sessions.at(0).names.at(0), "7#1");
+  EXPECT_EQ(analyzed.sessions.at(1).names.at(0), "7#2");
+}
+
 TEST(Overlap, MatchesACountOfEveryNanosecond) {
   constexpr std::size_t steps = 60;
   constexpr std::uint64_t step = 1000;

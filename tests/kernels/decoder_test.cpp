@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "analysis/formats/trace_file.h"
+#include "analysis/model/error.h"
 #include "tests/support/shell.h"
 
 namespace blocksched::test {
@@ -34,7 +35,9 @@ struct Stamped {
 
   [[nodiscard]] Recording decoded() const {
     std::ostringstream out;
-    trace::Writer writer(out, "{}");
+    trace::Writer writer(
+        out,
+        R"({"uuid":"u","pid":1,"sm_count":8,"warps_per_sm":64,"mps":false,"timer_tick_ns":32,"sm_clock_mhz":2000})");
     writer.name("k");
     trace::Decoder(extent, slots.data(), extent.blocks(), clocks).write({extent.blocks()}, true, writer);
     writer.end();
@@ -104,6 +107,55 @@ TEST(Decoder, AnIdThatChangesItsCounterGivesNoClock) {
   const auto record = stamped.decoded().launches.at(0).record;
   EXPECT_EQ(record.flags, LaunchRecord::renumbered);
   EXPECT_EQ(record.clock_cycles, 0);
+}
+
+TEST(Decoder, EachBlockLastsAsLongAsItDidThoughTheClockMoves) {
+  std::mt19937_64 random(5);
+  for (int trial = 0; trial < 100; ++trial) {
+    constexpr std::uint32_t blocks = 200;
+    const std::uint64_t usual = std::array{20'000U, 200'000U, 2'000'000U}.at(trial % 3);
+    const bool together = usual > 1'000'000 && trial % 2 == 0;  // A single wave.
+    const std::uint64_t step = (together ? usual : usual * blocks) * (20 + random() % 60) / 100;
+    const double later = trial % 5 == 0 ? 0.5 : 0.52 + 0.01 * static_cast<double>(random() % 15);
+    const auto ns_at = [=](std::uint64_t cycles) {
+      return std::min(cycles, step) / 2 +
+             static_cast<std::uint64_t>(later * static_cast<double>(cycles - std::min(cycles, step)));
+    };
+    Stamped stamped({{blocks, 1, 1}, {32, 1, 1}});
+    std::vector<Period> truth;
+    for (std::uint64_t block = 0, entry = 100; block < blocks; ++block) {
+      const auto exit = entry + usual / 2 + random() % usual;
+      truth.push_back({ns_at(entry), ns_at(exit)});
+      stamped.warp(block, 0, entry, exit, ns_at(entry), truth.back().length());
+      entry = (together ? entry : exit) + 300;
+    }
+    const auto recording = stamped.decoded();
+    const auto& launch = recording.launches.at(0);
+    ASSERT_EQ(launch.clocks.empty(), later == 0.5) << trial;
+    for (const auto& block : launch.blocks) {
+      // A short block takes its clock from the 170 µs around it.
+      if (usual < 100'000 && std::abs(ns_between(step / 2, truth.at(block.block).end)) < 200'000) continue;
+      ASSERT_NEAR(ns_between(launch.ns_of(block), truth.at(block.block).length()), 0, 300)
+          << trial << ' ' << block.block;
+    }
+  }
+}
+
+TEST(Decoder, AClockThatIsNoSmsIsRefused) {
+  const auto with_clock = [](double clock) {
+    std::ostringstream out;
+    trace::Writer writer(out, "{}");
+    const LaunchRecord launch{1};
+    const BlockRecord block{0, 100};
+    writer.name("k");
+    writer.append(trace::Chunk::launch, &launch, 1);
+    writer.append(trace::Chunk::clocks, &clock, 1);
+    writer.append(trace::Chunk::blocks, &block, 1);
+    writer.end();
+    return parse_trace(bytes_of(out.str()), "f").launches.at(0).ns_of(block);
+  };
+  EXPECT_EQ(with_clock(0.75), 75);
+  for (const double clock : {-1.0, 1e30, std::nan("")}) EXPECT_THROW(with_clock(clock), BadInput);
 }
 
 TEST(Decoder, CountsWhatWasNotWrittenAndWithholdsAWrongShape) {

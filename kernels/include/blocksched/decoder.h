@@ -3,8 +3,12 @@
 
 #include <cmath>
 #include <cstring>
+
+#include <optional>
+#include <utility>
 #include <vector>
 
+#include "sm_clocks.h"
 #include "stamps.h"
 #include "trace_format.h"
 
@@ -43,6 +47,7 @@ class Decoder {
     launch.dropped = launch.blocks - room_;
     launch.missing = room_ - blocks.size();
     writer.append(Chunk::launch, &launch, 1);
+    if (clock_moved(launch, blocks)) write_clocks(launch, blocks, writer);
     writer.append(Chunk::blocks, blocks.data(), blocks.size());
     if (with_warps) {
       writer.begin<BlockRecord>(Chunk::warps, warp_count);
@@ -55,10 +60,6 @@ class Decoder {
   }
 
  private:
-  struct Moment {
-    std::uint64_t ns;
-    std::uint64_t cycles;
-  };
   struct Span {
     Moment first{UINT64_MAX, 0};
     Moment last{0, 0};
@@ -119,7 +120,7 @@ class Decoder {
 
   static bool runs_backwards(const Slot& slot) { return is_long(slot) && slot.exit >= 1U << 31; }
 
-  /// Fills `warps_`, unless the block wrote nothing.
+  /// Fills `warps_` and `stay_`, unless the block wrote nothing.
   bool read(std::uint64_t block) {
     const Slot* const slots = slots_of(block);
     const Head head = head_of(block);
@@ -140,6 +141,9 @@ class Decoder {
                             0,
                             head.exit_ns - ns};
     if (!moved) note_span(first, head.exit_ns, is_long(slots[0]));
+    stay_.reset();
+    if (!moved && !is_long(slots[0]))
+      stay_.emplace(Moment{first.start_ns, first.entry}, Moment{head.exit_ns, first.exit});
 
     warps_.clear();
     for (std::uint32_t index = 0; index < extent_.warps(); ++index) {
@@ -174,6 +178,48 @@ class Decoder {
     if (exit_ns > last.ns) last = {exit_ns, warp.exit};
   }
 
+  [[nodiscard]] double error_ns() const { return static_cast<double>(clocks_.tick_ns) + read_skew_ns; }
+
+  static double mean_ns_a_cycle(const LaunchRecord& launch) {
+    return static_cast<double>(launch.clock_ns) / static_cast<double>(launch.clock_cycles);
+  }
+
+  /// Whether the launch's mean clock misses many stamps of a sample. A late read makes it miss only a few.
+  bool clock_moved(const LaunchRecord& launch, const std::vector<BlockRecord>& blocks) {
+    constexpr std::size_t sample = 1000;
+    const double tolerance_ns = error_ns() + read_skew_ns;
+    const double span_ns = static_cast<double>(launch.clock_ns) / std::max(1U, launch.clock_sms);
+    if (span_ns * clock_precision < error_ns()) return false;
+    const auto miss = [clock = mean_ns_a_cycle(launch)](const Moment& from, const Moment& to) {
+      const auto cycles = static_cast<double>(static_cast<std::int64_t>(to.cycles - from.cycles));
+      return std::abs(static_cast<double>(static_cast<std::int64_t>(to.ns - from.ns)) - cycles * clock);
+    };
+    std::size_t all = 0;
+    std::size_t missed = 0;
+    for (std::size_t i = 0; i < blocks.size(); i += 1 + blocks.size() / sample) {
+      read(blocks[i].block);
+      if (!stay_) continue;
+      const auto& [entry, exit] = *stay_;
+      ++all;
+      // Short blocks show it only together. A step of 1% at half time misses by a quarter of that.
+      if (miss(entry, exit) > tolerance_ns ||
+          miss(spans_[blocks[i].sm].first, exit) > tolerance_ns + span_ns * clock_precision / 8) {
+        ++missed;
+      }
+    }
+    return 16 * missed > all;
+  }
+
+  void write_clocks(const LaunchRecord& launch, const std::vector<BlockRecord>& blocks, Writer& writer) {
+    SmClocks clocks(spans_.size(), error_ns() / clock_precision / mean_ns_a_cycle(launch));
+    for (const auto& block : blocks) {
+      if (clocks.wants(block) && read(block.block) && stay_)
+        clocks.add(block.sm, stay_->first, stay_->second);
+    }
+    const auto own = std::move(clocks).of(blocks, room_);
+    writer.append(Chunk::clocks, own.data(), own.size());
+  }
+
   [[nodiscard]] BlockRecord whole_block() const {
     BlockRecord block = warps_.front();
     if (warps_.size() < extent_.warps()) block.flags |= BlockRecord::incomplete;
@@ -192,6 +238,8 @@ class Decoder {
   Clocks clocks_;
   bool renumbered_ = false;
   std::vector<BlockRecord> warps_;
+  std::optional<std::pair<Moment, Moment>>
+      stay_;                 ///< The first warp's entry and exit, where both clocks hold.
   std::vector<Span> spans_;  ///< By SM.
 };
 

@@ -36,7 +36,12 @@ enum class Chunk : std::uint32_t {
   device = 10,
   status = 11,
   note = 12,  ///< A JSON object, padded with zeros.
+  /// Ahead of the blocks of a launch in which the SM clock moved: for each block that had room, a `double` of
+  /// the ns that its cycles took, or 0 for the launch's mean.
+  clocks = 13,
 };
+
+inline bool is_sm_clock(double ns_a_cycle) { return ns_a_cycle >= 0.2 && ns_a_cycle <= 20; }
 
 /// Followed by `records` records of `record_bytes` each, which make a multiple of eight bytes.
 struct ChunkHeader {
