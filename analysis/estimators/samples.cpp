@@ -75,6 +75,19 @@ ProcessResult estimate_times(const std::vector<Samples>& observed, const Conditi
   return result;
 }
 
+ProcessResult estimate_chains(const std::vector<Samples>& observed, const Conditions& conditions) {
+  constexpr double levels_apart = 1.3;
+  auto result = estimate_times(observed, conditions);
+  const auto& times = observed.at(0).values;
+  const double low = result.metrics["p25"] = quantile(times, 0.25);
+  if (quantile(times, 0.75) > levels_apart * low) {
+    result.findings.push_back(
+        {"levels", "several",
+         "some chains are far slower than others, so p25 and p99 say more than the median"});
+  }
+  return result;
+}
+
 ProcessResult estimate_means(const std::vector<Samples>& observed, const Conditions& conditions) {
   auto result = estimate_times(observed, conditions);
   for (const auto& samples : observed) {

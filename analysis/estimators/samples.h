@@ -32,7 +32,11 @@ std::vector<Metric> with_tails(std::vector<Metric> metrics);
 /// the result disturbed.
 ProcessResult estimate_times(const std::vector<Samples>& observed, const Conditions& conditions);
 
-/// Likewise with means for medians, for times on the device that may be shorter than their timer's tick.
+/// Likewise, with `p25`, and with a finding where the median lies between two levels.
+ProcessResult estimate_chains(const std::vector<Samples>& observed, const Conditions& conditions);
+
+/// As `estimate_times` with means for medians, for times on the device that may be shorter than their timer's
+/// tick.
 ProcessResult estimate_means(const std::vector<Samples>& observed, const Conditions& conditions);
 
 }  // namespace blocksched

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/formats/answers.h"
 #include "analysis/formats/experiment_table.h"
 #include "analysis/formats/text_layout.h"
@@ -40,7 +42,13 @@ std::string experiment_text(const Run& run, std::span<const Result> results, Tex
   auto text = bold(wrapped(experiment_heading(first)), style.colour) + aligned(rows);
   for (const auto& note : notes) text += wrapped("* " + note, "  ");
   if (style.diagnostics) {
-    for (const auto& metric : first.metrics) text += wrapped(metric.name + ": " + metric.meaning, "    ");
+    for (const auto& metric : first.metrics) {
+      const auto has = [&metric](const ProcessResult& one) { return one.metrics.contains(metric.name); };
+      if (std::ranges::any_of(
+              results, [&has](const Result& row) { return std::ranges::any_of(row.processes, has); })) {
+        text += wrapped(metric.name + ": " + metric.meaning, "    ");
+      }
+    }
   }
   return text;
 }

@@ -5,8 +5,8 @@
 // of chains, not of single kernels. The plain rows run in the first stream of a context that has used no
 // other. The `streams` rows take several in turn, after which Hopper runs every chain slower. The `_pdl` rows
 // use programmatic dependent launch, with a kernel that releases its successor and then waits for its
-// predecessor. `across_streams` hops between two streams through an event. In `device`, each kernel makes the
-// tail launch of the next.
+// predecessor. `across_streams` hops between two streams through an event, at a cost that depends on the
+// pair. In `device`, each kernel makes the tail launch of the next.
 #include <map>
 
 #include "analysis/model/error.h"
@@ -103,6 +103,12 @@ Variant steady(Variant variant) {
   return variant;
 }
 
+std::vector<Metric> chain_metrics() {
+  auto metrics = time_metrics("time a kernel in a queued chain, over chains", Side::device);
+  metrics.push_back({"p25", "ns", "lower quartile of the same", Role::shown, Noise::launch});
+  return metrics;
+}
+
 const Registration registration({
     .name = "launch/chain",
     .question = "How soon does one kernel follow another on the device?",
@@ -118,8 +124,8 @@ const Registration registration({
                  many_streams("across_streams", {streams_axis}),
                  {"device", {streams_axis}, {}, Wear::device_runtime}},
     .judged = {"stream", "stream_pdl", "graph", "graph_pdl", "graph/streams:8"},
-    .metrics = time_metrics("time a kernel in a queued chain, over chains", Side::device),
-    .measure = observe_then(observe, estimate_times),
+    .metrics = chain_metrics(),
+    .measure = observe_then(observe, estimate_chains),
 });
 
 }  // namespace

@@ -3,7 +3,8 @@
 // A grid of exactly one wave, whose blocks stay until all have started. `fill` is its time less that of a
 // single such block, by events, and so includes retiring the blocks. `start_spread` runs from the first
 // block's first instruction to the last block's; it is far shorter where the blocks begin together. Both are
-// means, which resolve less than a tick of their timer.
+// means, which resolve less than a tick of their timer. The stay differs from pair to pair, since events show
+// a kernel's end in steps of about 200 ns, and one stay would always fall alike among those.
 #include <algorithm>
 
 #include "analysis/estimators/samples.h"
@@ -15,6 +16,7 @@ namespace blocksched {
 namespace {
 
 constexpr std::uint32_t stay_cycles = 30'000;
+constexpr std::uint32_t stay_step_cycles = 67;
 
 std::vector<Samples> observe(Gpu& gpu, const Case& benchmark) {
   const int block_size = benchmark.at("block_size");
@@ -22,7 +24,8 @@ std::vector<Samples> observe(Gpu& gpu, const Case& benchmark) {
   const auto blocks =
       static_cast<unsigned>(gpu.limits().sm_count * gpu.occupancy(kernel.address(), block_size, 0));
   const auto pairs = gpu.time_each(64, [&](std::size_t i) {
-    gpu.launch(kernel, {i % 2 == 0 ? 1 : blocks, block_size}, {nullptr, stay_cycles});
+    const auto cycles = stay_cycles + stay_step_cycles * static_cast<std::uint32_t>(i / 2);
+    gpu.launch(kernel, {i % 2 == 0 ? 1 : blocks, block_size}, {nullptr, cycles});
   });
   Samples fill{"fill", "ns", {}};
   Samples spread{"start_spread", "ns", {}};

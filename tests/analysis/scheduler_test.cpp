@@ -39,6 +39,17 @@ TEST(Times, AreDisturbedByAStallOnEitherSideOfADifference) {
   }
 }
 
+TEST(Times, OfChainsAtTwoLevelsSaySo) {
+  std::vector<double> links(16, 1500);
+  links[0] = 3300;
+  EXPECT_THAT(estimate_chains({{"time", "ns", links, 40}}, four_sms).findings, testing::IsEmpty());
+  std::ranges::fill_n(links.begin(), 8, 3300);
+  const auto result = estimate_chains({{"time", "ns", links, 40}}, four_sms);
+  EXPECT_EQ(result.status, Status::ok);
+  EXPECT_EQ(result.metrics.at("p25"), 1500);
+  EXPECT_EQ(result.findings.at(0).name, "levels");
+}
+
 TEST(Times, UnderATimersTickAreMeans) {
   const auto result = estimate_means({{"fill", "ns", {0, -1024, 0, 2048}}}, four_sms);
   EXPECT_EQ(result.status, Status::ok);
