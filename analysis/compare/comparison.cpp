@@ -220,12 +220,14 @@ class Judge {
   }
 
   static void doubt_if_maybe_one_card(Judgement& judgement) {
-    if (judgement.verdict != Verdict::unchanged || depends_on_machine(judgement.metric) ||
-        std::abs(judgement.relative().value_or(0)) < default_threshold(judgement.metric, false)) {
+    auto test = judgement.test;
+    test.threshold = default_threshold(judgement.metric, false);
+    if (judgement.verdict != Verdict::unchanged || !judgement.change ||
+        decide(*judgement.change, test) == Verdict::unchanged || test.threshold == judgement.test.threshold) {
       return;
     }
     judgement.verdict = Verdict::undecided;
-    judgement.reason = "the change would count on one card, and an anonymous run hides whether it is one";
+    judgement.reason = "it would be no pass on one card, and an anonymous run hides whether it is one";
     judgement.remedy = "compare the original files";
   }
 

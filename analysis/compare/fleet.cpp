@@ -31,6 +31,16 @@ double expected_spread(const Metric& metric) {
   return metric.noise == Noise::extreme ? 0.01 : 0.003;
 }
 
+/// On a restless host, one GPU differs from itself by more than like hosts do. The most restless run is left
+/// out, or it would excuse itself.
+double expected_in(const Column& column) {
+  const double usual = expected_spread(column.about.metric);
+  if (!depends_on_machine(column.about.metric)) return usual;
+  auto errors = column.run_errors;
+  std::ranges::sort(errors);
+  return std::max(usual, errors[3 * (errors.size() - 1) / 4]);
+}
+
 class Columns {
  public:
   explicit Columns(const Group& group) {
@@ -79,14 +89,13 @@ std::string unlike(const Digest& usual, const Digest& odd) {
 }
 
 /// Where most GPUs of a node are off in one direction, the node is named in their place.
-void add_outliers(const Column& column, const Norm& norm, Group& group) {
+/// If the GPUs are `split` by driver, those on the better side are not at fault.
+void add_outliers(const Column& column, const Norm& norm, bool split, Group& group) {
   const auto& usual = *std::ranges::min(column.values, {}, [&norm](const GpuValue& one) {
                          return std::abs(one.value - norm.median);
                        }).gpu;
   std::map<std::string, std::size_t> gpus_on;
   std::map<std::pair<std::string, bool>, std::vector<GpuValue>> odd;
-  // Where most GPUs have a worse driver, the rest are not at fault.
-  const bool split = camps_by_driver(column.values, norm.threshold).has_value();
   for (const auto& one : column.values) {
     ++gpus_on[node_of(one.gpu)];
     if (split && (one.value > norm.median) == (column.about.metric.better == Better::higher)) continue;
@@ -147,14 +156,13 @@ void examine(Group& group, std::size_t among) {
       about.doubt = slices_differ;
     } else {
       const auto independent = depends_on_machine(about.metric) ? about.nodes.size() : values.size();
-      // On a restless host, one GPU differs from itself by more than like hosts do.
-      const double expected = std::max(expected_spread(about.metric), quantile(column.run_errors, 0.75));
-      const auto norm = norm_of(values, {column.threshold, expected, independent,
+      const auto norm = norm_of(values, {column.threshold, expected_in(column), independent,
                                          std::max<std::size_t>(1, among / shares_of(about.metric))});
       const auto named = group.outliers.size();
-      add_outliers(column, norm, group);
+      const bool split = camps_by_driver(column.values, norm.threshold).has_value();
+      add_outliers(column, norm, split, group);
       about.norm = norm;
-      if (group.outliers.size() == named) about.doubt = camps(column, norm);
+      if (split || group.outliers.size() == named) about.doubt = camps(column, norm);
     }
     group.metrics.push_back(std::move(about));
   }

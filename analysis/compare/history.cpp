@@ -55,7 +55,7 @@ bool begins_level(const Judgement& judgement) {
 }
 
 int weight_of(const Judgement& judgement) {
-  if (is_change(judgement.verdict)) return 2;
+  if (is_change(judgement.verdict)) return judgement.verdict == Verdict::regressed ? 3 : 2;
   return judgement.verdict == Verdict::unchanged ? 0 : 1;
 }
 
@@ -90,6 +90,12 @@ void follow(const Runs& runs, std::size_t at, std::size_t shares, std::map<Metri
     auto& level = levels.at(name);
     const auto* const by_first = against(level.first).on(name);
     if (by_first == nullptr) continue;
+    // Undecided runs neither continue a level nor end it, but a regression from one is still a step.
+    if (const auto* const by_previous = against(at - 1).on(name);
+        by_previous != nullptr && by_previous->verdict == Verdict::regressed &&
+        by_first->verdict != Verdict::regressed) {
+      level.last = at - 1;
+    }
     const auto* const by_last = against(level.last).on(name);
     const bool from_last = by_last != nullptr && weight_of(*by_last) > weight_of(*by_first);
     const auto& judgement = from_last ? *by_last : *by_first;

@@ -60,7 +60,8 @@ TEST_F(Cli, WritingToStandardOutputByNameKeepsTheLog) {
 TEST_F(Cli, ShowsAndExportsARun) {
   write("run.json", run_file_text(small_run()));
   EXPECT_THAT(sh("blocksched show run.json").out, HasSubstr("size:1  300.0 ± 2.8"));
-  EXPECT_THAT(sh("blocksched show --all run.json").out, HasSubstr("spare: not taken"));
+  EXPECT_THAT(sh("blocksched show --all run.json").out,
+              AllOf(HasSubstr("period: "), Not(HasSubstr("spare: not taken"))));
   EXPECT_EQ(
       Json::parse(sh("blocksched show --json run.json").out)[0]["results"][0]["metrics"]["period"]["value"],
       300);

@@ -90,6 +90,16 @@ TEST(Fleet, OneMachinesDriftMakesNoOutlier) {
   }
 }
 
+TEST(Fleet, AnErraticGpuDoesNotExcuseItself) {
+  for (const int gpus : {3, 4, 5}) {
+    auto runs = healthy(gpus);
+    for (auto& process : std::span(row_in(runs[0], "block/dispatch/block_size:256").processes).first(2)) {
+      process.metrics.at("per_block") *= 3;
+    }
+    EXPECT_EQ(status_of(runs), ExitStatus::undecided) << gpus;
+  }
+}
+
 TEST(Fleet, TheFewOnABetterDriverAreNoOutliersButThoseOnAWorseOneAre) {
   for (const auto& [slow, status] : {std::pair{6U, ExitStatus::undecided}, {3U, ExitStatus::regression}}) {
     auto runs = with_scaled(healthy(10), 0, slow, "block/dispatch/block_size:32", 1.05);

@@ -55,6 +55,14 @@ TEST(History, AnOldDifferenceExcusesNoLaterStep) {
   EXPECT_EQ(steps_in(runs), "3 regressed;");
 }
 
+TEST(History, NorDoesAnUndecidedRun) {
+  auto runs = runs_of({{"1", 1}, {"2", 1}, {"3", 1}});
+  runs[0].environment.host.name = "old";
+  for (auto& run : std::span(runs).last(2)) run = scaled(run, host_control, 0.75);
+  runs[2] = scaled(runs[2], "launch/call", 1.5);
+  EXPECT_THAT(steps_in(runs), HasSubstr("3 regressed;"));
+}
+
 TEST(History, NeverPassesWhatCompareCallsARegression) {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> factor(0.988, 1.012);
