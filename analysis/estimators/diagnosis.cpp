@@ -108,6 +108,7 @@ struct Stretch {
   double graph = 0;
   double own_code = 0;  ///< The most of any thread, since they run side by side.
   std::uint32_t last_thread = 0;
+  int in_a_row = 1;  ///< Launches by that thread, up to two.
 };
 
 struct Shape {
@@ -229,27 +230,55 @@ class Diagnosis {
     return !blocked && host_->barriers.between({step.call}, {step.call + 1}) == 0;
   }
 
-  /// Whether a thread that is new to the stretch launches soon after the last, with no wait for the GPU in
-  /// either.
-  [[nodiscard]] bool takes_over(const Step& step, double late) const {
-    const auto& call = program_->calls[step.call];
+  /// Whether the thread waited for the GPU between the stretch's last launch and this one.
+  [[nodiscard]] bool waited(std::uint32_t thread, const CallRecord& call) const {
     const auto since = program_->calls[stretch_.threads.at(stretch_.last_thread).last_call].end;
     const auto& barriers = host_->barriers;
-    const auto waited = [&](std::uint32_t thread) {
-      return barriers.between(barriers.place_of(thread, since), barriers.place_of(thread, call.begin)) > 0;
+    return barriers.between(barriers.place_of(thread, since), barriers.place_of(thread, call.begin)) > 0;
+  }
+
+  /// Threads that run side by side mix their calls. One that takes over has rested for several launches of
+  /// the last, which now rests for several of its own.
+  [[nodiscard]] bool takes_over(const Step& step) const {
+    const auto next_of = [this](std::uint32_t call) {
+      const auto& calls = program_->calls;
+      return call + 1 < calls.size() && calls[call + 1].thread == calls[call].thread ? calls[call + 1].begin
+                                                                                     : UINT64_MAX;
     };
-    return late <= longest_pause_ns && !waited(stretch_.last_thread) && !waited(call.thread);
+    return stretch_.in_a_row > 1 &&
+           next_of(stretch_.threads.at(stretch_.last_thread).last_call) >= next_of(step.call);
   }
 
   [[nodiscard]] bool continues(const Step& step, double late) const {
     if (stretch_.threads.empty()) return false;
     const auto& call = program_->calls[step.call];
     const auto thread = stretch_.threads.find(call.thread);
-    if (thread == stretch_.threads.end()) return call.end <= step.free_since || takes_over(step, late);
+    if (call.thread != stretch_.last_thread && call.end > step.free_since &&
+        (late > longest_pause_ns || waited(stretch_.last_thread, call) || waited(call.thread, call))) {
+      return false;
+    }
+    if (thread == stretch_.threads.end()) return true;
     const auto [first, last] = std::minmax(thread->second.last_call, step.call);
     // A slow call that keeps the GPU waiting is loading the kernel, which a graph does too.
     const double pause = std::min(late, ns_between(program_->calls[first].end, program_->calls[last].end));
     return host_->barriers.between({first}, {last}) == 0 && pause <= longest_pause_ns;
+  }
+
+  /// A thread that is new, or takes over, goes on from where the last one is.
+  Stretch::Thread& thread_of(const Step& step) {
+    const auto thread = program_->calls[step.call].thread;
+    const bool same = thread == stretch_.last_thread;
+    if (!same && (!stretch_.threads.contains(thread) || takes_over(step))) {
+      auto heir = stretch_.threads.at(stretch_.last_thread);
+      heir.added += host_->added.between({step.call}, {step.call + 1});
+      heir.own_code +=
+          std::max(0.0, ns_between(program_->calls[heir.last_call].end, program_->calls[step.call].begin));
+      heir.last_call = step.call;
+      stretch_.threads[thread] = heir;
+    }
+    stretch_.in_a_row = same ? std::min(2, stretch_.in_a_row + 1) : 1;
+    stretch_.last_thread = thread;
+    return stretch_.threads.at(thread);
   }
 
   /// Returns what a graph would save on this step.
@@ -265,18 +294,15 @@ class Diagnosis {
       stretch_ = {{{call.thread, {step.call}}}, step.work->begin, latency, own, own, 0, call.thread};
       return 0;
     }
-    // A new thread goes on from where the last one is.
-    auto heir = stretch_.threads.at(std::exchange(stretch_.last_thread, call.thread));
-    heir.last_call = step.call;
-    auto& thread = stretch_.threads.try_emplace(call.thread, heir).first->second;
+    auto& thread = thread_of(step);
     if (step.call > thread.last_call) {
       const CallSums::Place after_last{thread.last_call + 1};
       thread.added += host_->added.between(after_last, {step.call + 1});
       thread.own_code += std::max(0.0, ns_between(program_->calls[thread.last_call].end, call.begin) -
                                            host_->added.between(after_last, {step.call}));
-      stretch_.own_code = std::max(stretch_.own_code, thread.own_code);
       thread.last_call = step.call;
     }
+    stretch_.own_code = std::max(stretch_.own_code, thread.own_code);
     const double link = overlaps ? 0 : std::min(costs_->stream_chain, step.gap() + empty_ns_);
     const double issued = ns_between(stretch_.origin, call.end) - thread.added + stretch_.latency;
     // Unrecorded, it waits no longer than it did.

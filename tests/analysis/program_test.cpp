@@ -106,14 +106,15 @@ TEST(Diagnosis, TheSavingIsThatOfTheUnrecordedProgram) {
 }
 
 /// A thousand launches of 3 µs, one every 10 µs, by so many threads in turn.
-MadeProgram in_turn(std::uint32_t threads, bool waits = false) {
+MadeProgram in_turn(std::uint32_t threads, std::uint64_t waits_every = 0, std::uint64_t in_a_row = 1) {
   MadeProgram made;
   made.notes.push_back(cost_of(0));
   for (std::uint64_t i = 0; i < 1000; ++i) {
     const auto now = 10'000 * (i + 1);
-    made.thread = static_cast<std::uint32_t>(i % threads);
+    made.thread = static_cast<std::uint32_t>(i / in_a_row % threads);
     made.launch("kernel", now, now + 3000, now + 7000, now + 7000 + empty_kernel);
-    if (waits) made.call("cudaStreamSynchronize", now + 3000, now + 9000);
+    if (waits_every > 0 && i % waits_every == waits_every - 1)
+      made.call("cudaStreamSynchronize", now + 3000, now + 9000);
   }
   return made;
 }
@@ -124,7 +125,23 @@ TEST(Diagnosis, ThreadsThatLaunchInTurnSaveAsMuchAsOne) {
     EXPECT_EQ(gpu.at("graph_saving_ns"), 999 * (10'000 - 800)) << threads;
     // Each thread's code runs beside the others'.
     EXPECT_NEAR(gpu.at("graph_saving_with_code_ns"), 1000.0 / threads * 3000, 40'000) << threads;
-    EXPECT_EQ(analysis_of(in_turn(threads, true)).at("gpus").at(0).at("graph_saving_ns"), 0) << threads;
+    EXPECT_EQ(analysis_of(in_turn(threads, 1)).at("gpus").at(0).at("graph_saving_ns"), 0) << threads;
+  }
+}
+
+TEST(Diagnosis, AnyThreadsWaitEndsAStretch) {
+  EXPECT_EQ(analysis_of(in_turn(2, 2)).at("gpus").at(0).at("graph_saving_ns"), 500 * (10'000 - 800));
+}
+
+TEST(Diagnosis, ThreadsThatHandOverCountAsOne) {
+  const auto recorded = [](MadeProgram made) {
+    made.notes.back() = cost_of(1000, 2000);
+    return analysis_of(made).at("gpus").at(0);
+  };
+  const auto one = recorded(in_turn(1));
+  const auto two = recorded(in_turn(2, 0, 250));
+  for (const auto* const key : {"graph_saving_ns", "graph_saving_with_code_ns"}) {
+    EXPECT_EQ(two.at(key), one.at(key)) << key;
   }
 }
 
