@@ -3,6 +3,7 @@
 #include <blocksched/stamps.h>
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/stats/sorting.h"
 
@@ -24,6 +25,21 @@ std::pair<double, std::span<const BlockRecord>> residents_of(const Launch& launc
     return {warps, launch.blocks};
   }
   return {1, launch.warps};
+}
+
+/// How much longer than at the launch's mean clock the cycles of each SM's blocks took, where the clock
+/// moved.
+std::map<std::uint16_t, double> slowness_by_sm(const Launch& launch) {
+  std::map<std::uint16_t, double> slowness;
+  if (launch.clocks.empty()) return slowness;
+  std::map<std::uint16_t, double> at_mean;
+  for (const auto& block : launch.blocks) {
+    const auto cycles = static_cast<double>(block.exit - block.entry + 1);
+    slowness[block.sm] += cycles * launch.clock_of(block);
+    at_mean[block.sm] += cycles * launch.ns_a_cycle;
+  }
+  for (auto& [sm, ns] : slowness) ns /= at_mean.at(sm);
+  return slowness;
 }
 
 /// One launch on one SM. Each list is sorted by itself.
@@ -58,15 +74,20 @@ class Accounts {
     use_.has_gaps |= exact;
     double busiest = 0;
     double busy = 0;
+    double at_mean_clock = 0;
+    const auto slowness = slowness_by_sm(launch);
     std::uint64_t first_end = launch.period.end;
     for (const auto sm : used_) {
       auto& own = sms_[sm];
       const auto cycles = static_cast<double>(walk(own));
       if (exact) add_gaps(own, among);
-      busiest = std::max(busiest, cycles);
+      const auto slower = slowness.find(sm);
+      const double lasted = slower == slowness.end() ? cycles : cycles * slower->second;
+      busiest = std::max(busiest, lasted);
+      at_mean_clock += lasted;
       busy += cycles;
       first_end = std::min(first_end, own.end_ns);
-      own.load = {sm, own.load.blocks + own.entries.size(), own.load.busy_ns + cycles * launch.ns_a_cycle};
+      own.load = {sm, own.load.blocks + own.entries.size(), own.load.busy_ns + lasted * launch.ns_a_cycle};
     }
     const auto [weight, records] = residents_of(launch);
     double resident = 0;
@@ -77,7 +98,7 @@ class Accounts {
     possible_cycles_ += busy * launch.record.blocks_per_sm * warps_in(launch.record);
     busy_cycles_ += busy;
     busiest_cycles_ += busiest;
-    mean_busy_cycles_ += busy / static_cast<double>(used_.size());
+    mean_busy_cycles_ += at_mean_clock / static_cast<double>(used_.size());
     use_.tail_ns += static_cast<double>(launch.period.end - first_end);
     use_.mean_ns += static_cast<double>(launch.period.length());
     ++use_.launches;

@@ -5,6 +5,7 @@
 #include <random>
 #include <sstream>
 
+#include "analysis/estimators/sm_use.h"
 #include "analysis/formats/trace_file.h"
 #include "analysis/model/error.h"
 #include "tests/support/shell.h"
@@ -139,6 +140,20 @@ TEST(Decoder, EachBlockLastsAsLongAsItDidThoughTheClockMoves) {
           << trial << ' ' << block.block;
     }
   }
+}
+
+TEST(Decoder, ALastBlockWhoseFirstWarpLeftEarlyGetsTheLatestClock) {
+  Stamped stamped({{4, 1, 1}, {64, 1, 1}});
+  constexpr std::uint64_t length = 3'200'000;
+  for (std::uint64_t block = 0, ns = 0; block < 4; ns += block++ < 2 ? length / 2 : length) {
+    stamped.warp(block, 0, 1 + block * length, 101 + block * length, ns);
+    stamped.warp(block, 1, 1 + block * length, (block + 1) * length - 300);
+  }
+  const auto recording = stamped.decoded();
+  const auto& launch = recording.launches.at(0);
+  EXPECT_NEAR(ns_between(length, launch.ns_of(launch.blocks.back())), -300, 200);
+  const std::array whole{LaunchAmong{&launch, {}}};
+  EXPECT_NEAR(sm_use_of(whole, recording.about()).by_sm.at(0).busy_ns, 3 * length, 2000);
 }
 
 TEST(Decoder, AClockThatIsNoSmsIsRefused) {

@@ -54,10 +54,13 @@ class SmClocks {
     const auto around = static_cast<std::uint64_t>(length > shortest_cycles_ ? turnaround_cycles
                                                                              : 2 * shortest_cycles_ - length);
     const auto& moments = by_sm_[block.sm];
-    const auto first =
-        std::lower_bound(moments.begin(), moments.end(), Moment{0, block.entry - around}, earlier);
+    auto first = std::lower_bound(moments.begin(), moments.end(), Moment{0, block.entry - around}, earlier);
     const auto end = std::upper_bound(first, moments.end(), Moment{0, block.exit + around}, earlier);
     if (first == end) return 0;
+    // A first warp that left early shows too little, and the time before it has to do.
+    const Moment enough{0, (end - 1)->cycles - static_cast<std::uint64_t>(shortest_cycles_) - 1};
+    if (earlier(enough, *first))
+      first = std::max(moments.begin() + 1, std::upper_bound(moments.begin(), first, enough, earlier)) - 1;
     const auto cycles = static_cast<double>((end - 1)->cycles - first->cycles);
     if (cycles < shortest_cycles_) return 0;
     const double own = static_cast<double>((end - 1)->ns - first->ns) / cycles;
