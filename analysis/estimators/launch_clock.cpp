@@ -26,8 +26,9 @@ struct Span {
 
   /// Nothing if the span is too short or no clock's. `expected` stands unless the span rules it out.
   [[nodiscard]] std::optional<double> ns_a_cycle(double expected, double error_ns) const {
-    if (ns * clock_precision < error_ns || cycles <= 0 || !trace::is_sm_clock(ns / cycles))
+    if (ns * clock_precision < error_ns || cycles <= 0 || !trace::is_sm_clock(ns / cycles)) {
       return std::nullopt;
+    }
     return std::abs(ns - cycles * expected) <= error_ns ? expected : ns / cycles;
   }
 };

@@ -53,6 +53,18 @@ void add_column(ProgramRow& row, const Alike& alike, std::size_t column, OverRan
   if (rule == OverRanks::greatest) row.values.back() = spread.greatest;
 }
 
+ProgramRow mean_row(const ProgramTable& table, const Alike& alike, std::size_t programs) {
+  ProgramRow row{alike.front().second->name, {}};
+  // Where no process counts as 0, the mean of a few would pass for that of all.
+  if (table.upright && alike.size() < programs) {
+    row.name += fmt::format(" ({} of {} processes)", alike.size(), programs);
+  }
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    add_column(row, alike, column, table.columns[column].over_ranks, programs);
+  }
+  return row;
+}
+
 }  // namespace
 
 void order_rows(ProgramTable& table, std::span<const std::size_t> parents) {
@@ -102,16 +114,7 @@ std::vector<ProgramTable> over_ranks(std::span<const std::vector<ProgramTable>* 
     }
     auto& table = means.emplace_back(
         ProgramTable{model.key, model.title, model.columns, {}, model.lead, model.upright});
-    for (const auto& alike : rows) {
-      auto& row = table.rows.emplace_back(ProgramRow{alike.front().second->name, {}});
-      // Where no process counts as 0, the mean of a few would pass for that of all.
-      if (table.upright && alike.size() < programs.size()) {
-        row.name += fmt::format(" ({} of {} processes)", alike.size(), programs.size());
-      }
-      for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        add_column(row, alike, column, table.columns[column].over_ranks, programs.size());
-      }
-    }
+    for (const auto& alike : rows) table.rows.push_back(mean_row(table, alike, programs.size()));
     order_rows(table, parents);
   }
   return means;

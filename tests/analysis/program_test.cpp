@@ -113,8 +113,9 @@ MadeProgram in_turn(std::uint32_t threads, std::uint64_t waits_every = 0, std::u
     const auto now = 10'000 * (i + 1);
     made.thread = static_cast<std::uint32_t>(i / in_a_row % threads);
     made.launch("kernel", now, now + 3000, now + 7000, now + 7000 + empty_kernel);
-    if (waits_every > 0 && i % waits_every == waits_every - 1)
+    if (waits_every > 0 && i % waits_every == waits_every - 1) {
       made.call("cudaStreamSynchronize", now + 3000, now + 9000);
+    }
   }
   return made;
 }
@@ -148,8 +149,9 @@ TEST(Diagnosis, ThreadsThatHandOverCountAsOne) {
 TEST(Diagnosis, KernelsOfOneNameAreOneRowAndAQueryIsNoError) {
   auto made = in_turn(1);
   made.names.emplace_back("kernel");
-  for (auto& work : std::span(made.work).first(500))
+  for (auto& work : std::span(made.work).first(500)) {
     work.name = static_cast<std::uint32_t>(made.names.size() - 1);
+  }
   made.call("cudaStreamQuery", 20'000'000, 20'000'100);
   made.calls.back().result = 600;
   auto other = made;

@@ -112,7 +112,7 @@ TEST(Decoder, AnIdThatChangesItsCounterGivesNoClock) {
 
 TEST(Decoder, EachBlockLastsAsLongAsItDidThoughTheClockMoves) {
   std::mt19937_64 random(5);
-  for (int trial = 0; trial < 100; ++trial) {
+  for (unsigned trial = 0; trial < 100; ++trial) {
     constexpr std::uint32_t blocks = 200;
     const std::uint64_t usual = std::array{20'000U, 200'000U, 2'000'000U}.at(trial % 3);
     const bool together = usual > 1'000'000 && trial % 2 == 0;  // A single wave.

@@ -142,8 +142,9 @@ class Decoder {
                             head.exit_ns - ns};
     if (!moved) note_span(first, head.exit_ns, is_long(slots[0]));
     stay_.reset();
-    if (!moved && !is_long(slots[0]))
+    if (!moved && !is_long(slots[0])) {
       stay_.emplace(Moment{first.start_ns, first.entry}, Moment{head.exit_ns, first.exit});
+    }
 
     warps_.clear();
     for (std::uint32_t index = 0; index < extent_.warps(); ++index) {
@@ -213,8 +214,9 @@ class Decoder {
   void write_clocks(const LaunchRecord& launch, const std::vector<BlockRecord>& blocks, Writer& writer) {
     SmClocks clocks(spans_.size(), error_ns() / clock_precision / mean_ns_a_cycle(launch));
     for (const auto& block : blocks) {
-      if (clocks.wants(block) && read(block.block) && stay_)
+      if (clocks.wants(block) && read(block.block) && stay_) {
         clocks.add(block.sm, stay_->first, stay_->second);
+      }
     }
     const auto own = std::move(clocks).of(blocks, room_);
     writer.append(Chunk::clocks, own.data(), own.size());

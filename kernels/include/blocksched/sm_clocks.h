@@ -20,6 +20,7 @@ struct Moment {
   std::uint64_t cycles;
 };
 
+// NOLINTBEGIN(modernize-use-ranges): C++17 has none.
 class SmClocks {
  public:
   /// No shorter span shows a clock.
@@ -59,8 +60,9 @@ class SmClocks {
     if (first == end) return 0;
     // A first warp that left early shows too little, and the time before it has to do.
     const Moment enough{0, (end - 1)->cycles - static_cast<std::uint64_t>(shortest_cycles_) - 1};
-    if (earlier(enough, *first))
+    if (earlier(enough, *first)) {
       first = std::max(moments.begin() + 1, std::upper_bound(moments.begin(), first, enough, earlier)) - 1;
+    }
     const auto cycles = static_cast<double>((end - 1)->cycles - first->cycles);
     if (cycles < shortest_cycles_) return 0;
     const double own = static_cast<double>((end - 1)->ns - first->ns) / cycles;
@@ -72,5 +74,6 @@ class SmClocks {
   std::vector<std::vector<Moment>> by_sm_;
   double shortest_cycles_;
 };
+// NOLINTEND(modernize-use-ranges)
 
 }  // namespace blocksched::trace
